@@ -1,0 +1,1 @@
+"""What the reference implementations share: key names, argument checks, time and the Lua runner."""

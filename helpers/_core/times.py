@@ -1,0 +1,58 @@
+"""Clocks, calendar days and time zones."""
+
+from collections.abc import Callable
+from datetime import date, datetime, timedelta, tzinfo
+from typing import TypeAlias
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+DAY = 86_400
+ClockFn: TypeAlias = Callable[[], float]
+
+
+def check_clock(clock: ClockFn | None) -> ClockFn | None:
+    if clock is not None and not callable(clock):
+        raise TypeError(f"clock must be a callable or None, not {type(clock).__name__}")
+    return clock
+
+
+def garbage_ttl(seconds: float, clock: ClockFn | None) -> float:
+    """A given clock may run slower than the server's, so its keys live for at least a day."""
+    return seconds if clock is None else max(seconds, DAY)
+
+
+def zone(tz: str | tzinfo) -> tzinfo:
+    if isinstance(tz, tzinfo):
+        return tz
+    if not isinstance(tz, str):
+        raise TypeError(f"tz must be a time zone or its name, not {type(tz).__name__}")
+    try:
+        return ZoneInfo(tz)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise ValueError(f"tz must name a time zone, such as 'Europe/Oslo', not {tz!r}") from None
+
+
+def local_day(argument: str, when: object, tz: tzinfo) -> date:
+    """The date in ``tz`` at the moment ``when``."""
+    if not isinstance(when, datetime):
+        raise TypeError(f"{argument} must be a datetime, not {type(when).__name__}")
+    if when.utcoffset() is None:
+        raise ValueError(f"{argument} needs a time zone, as in datetime(..., tzinfo=UTC)")
+    return when.astimezone(tz).date()
+
+
+def check_day(argument: str, day: object) -> date:
+    # A datetime is a date too, but which one depends on the time zone.
+    if isinstance(day, datetime) or not isinstance(day, date):
+        raise TypeError(f"{argument} must be a date, not {type(day).__name__}")
+    return day
+
+
+def day_range(first_day: object, last_day: object, most: int) -> list[date]:
+    """Every day from the first to the last, both included."""
+    first, last = check_day("first_day", first_day), check_day("last_day", last_day)
+    count = (last - first).days + 1
+    if count < 1:
+        raise ValueError(f"last_day ({last}) is before first_day ({first})")
+    if count > most:
+        raise ValueError(f"first_day to last_day may span {most:,} days, not {count:,}")
+    return [first + timedelta(days=offset) for offset in range(count)]
