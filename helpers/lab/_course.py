@@ -1,0 +1,40 @@
+"""Where the course's lessons and exercises are: in a checkout, or inside the installed package."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+
+
+def checkout() -> Path | None:
+    """The repository that this code runs from, or None if it was installed from a wheel."""
+    root = _PACKAGE.parent
+    return root if (root / "pyproject.toml").is_file() and (root / "notebooks").is_dir() else None
+
+
+def course_root() -> Path:
+    """The folder that holds notebooks/, exercises/ and exercises/masters/."""
+    return checkout() or _PACKAGE / "_course"
+
+
+def lessons() -> list[Path]:
+    """Every lesson, in order."""
+    return sorted((course_root() / "notebooks").glob("[0-9][0-9]_*.ipynb"))
+
+
+def exercises() -> list[Path]:
+    """Every exercise notebook, in order."""
+    return sorted((course_root() / "exercises").glob("[0-9][0-9]_*.ipynb"))
+
+
+def number_of(notebook: Path) -> str:
+    """The two digits that a lesson shares with its exercises."""
+    return notebook.name[:2]
+
+
+def matching(name: str, notebooks: list[Path]) -> list[Path]:
+    """The notebooks that ``name`` means: "3", "03", "03_visitors" or a path that ends so."""
+    stem = Path(name).stem
+    if stem.isdecimal():
+        return [path for path in notebooks if number_of(path) == stem.zfill(2)]
+    numbers = {number_of(path) for path in notebooks if stem in (path.stem, path.stem[3:])}
+    return [path for path in notebooks if number_of(path) in numbers]
