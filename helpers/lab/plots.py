@@ -1,0 +1,141 @@
+"""The lessons' plots. Each has a title that states its finding, labelled axes and alt text.
+
+A plot is a PNG on a white card, so it reads the same in light and dark themes. Series differ in
+dash or hatching as well as in colour.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, NullFormatter
+
+from helpers.lab._picture import Picture
+
+__all__ = ["COLOURS", "Picture", "bars", "canvas", "heatmap", "histogram", "lines"]
+
+# Okabe and Ito's palette, which people with colour blindness can tell apart.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+_DASHES = ("-", "--", "-.", ":")
+_HATCHES = ("", "//", "..", "xx")
+_PLAIN_NUMBERS = "{:,.10g}".format
+
+Numbers = Iterable[float]
+Marks = Mapping[str, float]
+
+
+def canvas(title: str, xlabel: str, ylabel: str, height: float = 3.4) -> Axes:
+    """Empty axes in the course's style. Draw on them, then show ``Picture(axes, alt)``."""
+    axes = Figure(figsize=(7.6, height), layout="constrained").subplots()
+    axes.set_title(title, loc="left", fontsize=11, fontweight="bold", wrap=True, parse_math=False)
+    axes.set(xlabel=xlabel, ylabel=ylabel, axisbelow=True)
+    axes.set_prop_cycle(color=COLOURS)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(axis="y", color="#e4e4e4")
+    return axes
+
+
+def lines(
+    x: Iterable[Any],
+    series: Mapping[str, Numbers],
+    *,
+    title: str,
+    xlabel: str,
+    ylabel: str,
+    alt: str,
+    log: str = "",
+    marks: Marks | None = None,
+) -> Picture:
+    """A line per series. ``log`` is "x", "y" or "xy"; ``marks`` are labelled horizontal rules."""
+    axes, x = canvas(title, xlabel, ylabel), list(x)
+    for (label, values), dash in zip(series.items(), cycle(_DASHES)):
+        axes.plot(x, list(values), dash, label=label, marker="o" if len(x) <= 15 else "")
+    for (label, level), dash in zip((marks or {}).items(), cycle(reversed(_DASHES))):
+        axes.axhline(level, color="black", linestyle=dash, linewidth=1, label=label)
+    if "x" in log:
+        axes.set_xscale("log")
+    if isinstance(x[0], int | float | np.number):
+        _plain_numbers(axes.xaxis)
+    if "y" in log:
+        axes.set_yscale("log")
+    elif axes.dataLim.y0 >= 0:
+        axes.set_ylim(0, axes.get_ylim()[1] * 1.04)
+    return _finish(axes, alt)
+
+
+def bars(
+    labels: Iterable[object],
+    series: Mapping[str, Numbers],
+    *,
+    title: str,
+    xlabel: str,
+    ylabel: str,
+    alt: str,
+    log: bool = False,
+) -> Picture:
+    """A group of bars per label, with a bar per series."""
+    axes, names = canvas(title, xlabel, ylabel), [str(label) for label in labels]
+    width = 0.8 / len(series)
+    for i, ((label, values), hatch) in enumerate(zip(series.items(), cycle(_HATCHES))):
+        places = np.arange(len(names)) - 0.4 + width * (i + 0.5)
+        drawn = axes.bar(places, list(values), width, label=label, hatch=hatch, ec="white", log=log)
+        if len(names) * len(series) <= 16:
+            axes.bar_label(drawn, fmt=_PLAIN_NUMBERS, fontsize=9)
+    crowded = len(names) * max(map(len, names), default=0) > 80
+    slant: dict[str, Any] = {"rotation": 35, "ha": "right"} if crowded else {}
+    axes.set_xticks(range(len(names)), names, parse_math=False, **slant)
+    axes.margins(y=0.12)
+    return _finish(axes, alt)
+
+
+def histogram(
+    values: Numbers,
+    *,
+    title: str,
+    xlabel: str,
+    ylabel: str,
+    alt: str,
+    bins: int | Sequence[float] = 30,
+    marks: Marks | None = None,
+) -> Picture:
+    """How often each value occurs. ``marks`` are labelled vertical rules."""
+    axes = canvas(title, xlabel, ylabel)
+    axes.hist(list(values), bins=bins, edgecolor="white")
+    for (label, place), dash in zip((marks or {}).items(), cycle(_DASHES[1:])):
+        axes.axvline(place, color="black", linestyle=dash, linewidth=1.3, label=label)
+    _plain_numbers(axes.xaxis)
+    return _finish(axes, alt, legend=bool(marks))
+
+
+def heatmap(
+    frame: Any, *, title: str, xlabel: str, ylabel: str, alt: str, fmt: str = "{:.0f}"
+) -> Picture:
+    """A DataFrame as shaded cells, each with its value written in by ``fmt``."""
+    axes = canvas(title, xlabel, ylabel, height=1.4 + 0.32 * len(frame))
+    values = frame.to_numpy(dtype=float, na_value=np.nan)
+    image = axes.imshow(values, cmap="Blues", aspect="auto", vmin=0)
+    for (row, column), value in np.ndenumerate(values):
+        if not np.isnan(value):
+            ink = "white" if image.norm(value) > 0.6 else "black"
+            axes.text(column, row, fmt.format(value), ha="center", va="center", color=ink, size=9)
+    axes.set_xticks(range(values.shape[1]), map(str, frame.columns), parse_math=False)
+    axes.set_yticks(range(values.shape[0]), map(str, frame.index), parse_math=False)
+    axes.grid(visible=False)
+    return Picture(axes, alt)
+
+
+def _plain_numbers(axis: Any) -> None:
+    axis.set_major_formatter(FuncFormatter(lambda value, _: _PLAIN_NUMBERS(value)))
+    axis.set_minor_formatter(NullFormatter())
+
+
+def _finish(axes: Axes, alt: str, legend: bool = False) -> Picture:
+    _plain_numbers(axes.yaxis)
+    labels = axes.get_legend_handles_labels()[1]
+    if legend or len(labels) > 1:
+        columns = len(labels) if sum(map(len, labels)) < 64 and len(labels) <= 4 else 2
+        axes.figure.legend(loc="outside lower center", ncols=columns, frameon=False)
+    return Picture(axes, alt)

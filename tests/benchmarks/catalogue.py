@@ -1,0 +1,75 @@
+"""Every benchmark and measurement by name, and the docs page made from their recordings."""
+
+import ast
+import inspect
+from importlib import import_module
+from pathlib import Path
+
+from helpers.lab import _recordings
+
+PAGE = Path(__file__).parents[2] / "docs" / "performance.md"
+MARKER = "<!-- Everything below is written by: python -m tests.benchmarks --docs -->"
+
+
+def benchmark_names():
+    found = Path(__file__).parent.glob("bench_*.py")
+    return sorted(path.stem.removeprefix("bench_") for path in found)
+
+
+def names():
+    return benchmark_names() + _recordings.measurement_names()
+
+
+def module(name):
+    if name in benchmark_names():
+        return import_module(f"tests.benchmarks.bench_{name}")
+    return _recordings.measurement(name)
+
+
+def docstring(name):
+    """Read without importing, because a benchmark imports peers that learners do not have."""
+    if name in benchmark_names():
+        source = (Path(__file__).parent / f"bench_{name}.py").read_text(encoding="utf-8")
+        return ast.get_docstring(ast.parse(source))
+    return inspect.getdoc(module(name))
+
+
+def table(rows):
+    columns = list(dict.fromkeys(column for row in rows for column in row))
+    lines = [columns, ["---"] * len(columns)]
+    lines += [[_cell(row.get(column)) for column in columns] for row in rows]
+    return "\n".join("| " + " | ".join(line) + " |" for line in lines)
+
+
+def _cell(value):
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int | float):
+        return f"{value:,}"
+    return "" if value is None else str(value).replace("|", "\\|")
+
+
+def section(name):
+    title, _, method = docstring(name).partition("\n")
+    recording = _recordings.load(name)
+    scale = "" if recording["scale"] == 1 else f" --scale {recording['scale']}"
+    source = (
+        f"`python -m tests.benchmarks {name}{scale}` on {recording['server']}; "
+        f"{recording['hardware']}; {recording['date']}."
+    )
+    parts = [f"### {title.rstrip('.')}", method.strip(), table(recording["rows"]), source]
+    return "\n\n".join(part for part in parts if part)
+
+
+def page():
+    """The page's own introduction, then a section for each recording."""
+    introduction = PAGE.read_text(encoding="utf-8").partition(MARKER)[0]
+    groups = {
+        "Benchmarks": benchmark_names(),
+        "Figures in the lessons": _recordings.measurement_names(),
+    }
+    parts = [introduction + MARKER]
+    for heading, members in groups.items():
+        saved = [name for name in members if (_recordings.FOLDER / f"{name}.json").exists()]
+        parts += [f"## {heading}", *map(section, saved)]
+    return "\n\n".join(parts) + "\n"
