@@ -1,0 +1,28 @@
+"""Players opening the game, at most once a day."""
+
+import random
+from datetime import datetime
+from typing import NamedTuple
+
+from helpers.lab.story._world import moment
+
+
+class CheckIn(NamedTuple):
+    at: datetime
+    user_id: int
+
+    def __repr__(self) -> str:
+        return f"CheckIn(at={self.at:%Y-%m-%d %H:%M}, user_id={self.user_id})"
+
+
+def check_ins(days: int = 28, sign_ups_per_day: int = 30) -> list[CheckIn]:
+    """Check-ins with ``at`` and ``user_id``. Ids count up from 0 as players sign up."""
+    rng = random.Random("check-ins")
+    made = []
+    for user_id in range(days * sign_ups_per_day):
+        joined = user_id // sign_ups_per_day
+        habit, stays_for = rng.uniform(0.3, 1.0), rng.paretovariate(0.55) * 2 - 1
+        for day in range(joined, days):
+            if day == joined or (day - joined < stays_for and rng.random() < habit):
+                made.append(CheckIn(moment(rng, day), user_id))
+    return sorted(made)
