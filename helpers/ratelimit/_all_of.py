@@ -1,0 +1,66 @@
+"""Several limits, checked in one atomic step."""
+
+from typing import Any
+
+from helpers._core.lua import Script
+from helpers.ratelimit._interface import Limiter
+from helpers.ratelimit._limiters import Algorithm
+
+MAX_LIMITERS = 16
+
+_DECIDE = Script(
+    __file__,
+    "shared.lua",
+    "fixed_window.lua",
+    "sliding_log.lua",
+    "sliding_counter.lua",
+    "token_bucket.lua",
+    "all_of.lua",
+)
+
+
+class AllOf(Limiter):
+    """Allows a call when every one of ``limiters`` does. If one refuses, none is charged.
+
+    They must share a client, a clock, an ``on_error`` and a name: the name keeps an identity's
+    keys on one node of a cluster. A decision has the least ``remaining`` and the longest waits.
+    """
+
+    def __init__(self, *limiters: Algorithm) -> None:
+        _check_compatible(limiters)
+        first, least = limiters[0], min(limiter.limit for limiter in limiters)
+        super().__init__(first._r, first._name, least, first._clock, first.on_error)
+        self._limiters = limiters
+        self._rules = tuple(part for each in limiters for part in (each._kind, *each._rule))
+
+    def _keys(self, identity: str) -> list[str]:
+        return [key for limiter in self._limiters for key in limiter._keys(identity)]
+
+    def _run(self, identity: str, call: tuple[Any, ...]) -> list[int]:
+        return _DECIDE(self._r, self._keys(identity), self._rules + call)
+
+    def __repr__(self) -> str:
+        return f"AllOf({', '.join(map(repr, self._limiters))})"
+
+
+def _check_compatible(limiters: tuple[Algorithm, ...]) -> None:
+    if not 1 <= len(limiters) <= MAX_LIMITERS:
+        raise ValueError(f"AllOf takes 1 to {MAX_LIMITERS} limiters, not {len(limiters)}")
+    first = limiters[0]
+    for limiter in limiters:
+        if not isinstance(limiter, Algorithm):
+            kinds = "FixedWindow, SlidingLog, SlidingCounter or TokenBucket"
+            raise TypeError(f"limiters must each be a {kinds}, not {type(limiter).__name__}")
+        shared = {
+            "client": limiter._r is first._r,
+            "name": limiter._name == first._name,
+            "clock": limiter._clock == first._clock,
+            "on_error": limiter.on_error == first.on_error,
+        }
+        for what, same in shared.items():
+            if not same:
+                raise ValueError(
+                    f"limiters must have the same {what}: {first} and {limiter} differ"
+                )
+    if len({limiter._keys("anyone")[0] for limiter in limiters}) < len(limiters):
+        raise ValueError("two limiters have the same algorithm and period: keep the lower limit")

@@ -1,0 +1,22 @@
+"""A decision as HTTP headers."""
+
+import math
+
+from helpers._core import checks
+from helpers.ratelimit._decision import Decision
+
+
+def http_headers(decision: Decision, limit: int | None = None) -> dict[str, str]:
+    """The ``RateLimit-*`` headers and, for a refusal that waiting will cure, ``Retry-After``.
+
+    HTTP counts whole seconds, so waits are rounded up: a client that obeys is never early.
+    """
+    headers = {}
+    if limit is not None:
+        headers["RateLimit-Limit"] = str(checks.whole("limit", limit, 1))
+    if not decision.degraded:
+        headers["RateLimit-Remaining"] = str(decision.remaining)
+        headers["RateLimit-Reset"] = str(math.ceil(decision.reset_after))
+    if decision.retry_after:
+        headers["Retry-After"] = str(math.ceil(decision.retry_after))
+    return headers

@@ -1,0 +1,20 @@
+-- One count, which starts again in each window.
+-- Stored: the time of the last hit, what its window has used, and 0.
+function algorithms.fixed(key, limit, per, cost, spend)
+  local last, used = split(redis.call('GET', key))
+  local at = math.max(now, last)
+  local start = at - at % per
+  if last < start then used = 0 end
+  local until_end = start + per - now
+
+  local retry = 0
+  if cost > limit then
+    retry = NEVER
+  elseif used + cost > limit then
+    retry = until_end
+  elseif spend then
+    used = used + cost
+    redis.call('SET', key, join(at, used, 0), 'PX', ttl_ms(until_end))
+  end
+  return math.max(limit - used, 0), retry, used > 0 and until_end or 0
+end

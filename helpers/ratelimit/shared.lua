@@ -1,0 +1,51 @@
+-- Comes first in every limiter's script. All times are whole microseconds.
+--
+-- An algorithm is a function of (key, limit, per, cost, spend) that returns three numbers:
+--   remaining  the largest cost that fits now
+--   retry      how long until `cost` fits: 0 if it does, NEVER if it is above the limit
+--   reset      how long until the whole limit is back
+-- It writes only when `spend` is true and the cost fits.
+--
+-- Each remembers the time of the last hit that it allowed, and decides as of that time when `now`
+-- is earlier. So a clock that lags or steps back is given nothing twice. Waits count from `now`.
+
+local NEVER = -1
+local algorithms = {}
+local now, spare_ms
+
+-- The call's own arguments start at ARGV[first]. Without them, it is a hit of 1 by our own clock.
+local function read_call(first)
+  now, spare_ms = tonumber(ARGV[first + 2]), tonumber(ARGV[first + 3]) or 1000
+  if not now then
+    local time = redis.call('TIME')
+    now = time[1] * 1000000 + time[2]
+  end
+  return tonumber(ARGV[first]) or 1, ARGV[first + 1] ~= 'peek'
+end
+
+-- A TTL only collects garbage, so it has time to spare.
+local function ttl_ms(needed_for)
+  return math.floor(needed_for / 1000) + spare_ms
+end
+
+-- State is three whole numbers in a string. Lua's own tostring would keep only 14 digits.
+local function join(a, b, c)
+  return string.format('%.0f %.0f %.0f', a, b, c)
+end
+
+local function split(text)
+  if not text then return now, 0, 0 end
+  local a, b, c = string.match(text, '(%S+) (%d+) (%d+)')
+  return tonumber(a), tonumber(b), tonumber(c)
+end
+
+-- The quotient and remainder of a * b / c, exact even when a * b is too big for a Lua number.
+local function multiply_divide(a, b, c)
+  local product = a * b
+  if product < 2 ^ 53 then return math.floor(product / c), product % c end
+  -- a * b is twice (half of a) * b, and one more b if a is odd.
+  local odd = a % 2
+  local quotient, rest = multiply_divide((a - odd) / 2, b, c)
+  rest = 2 * rest + odd * b
+  return 2 * quotient + math.floor(rest / c), rest % c
+end
