@@ -1,0 +1,102 @@
+"""``keeping-score refresh``: bring saved lessons and exercise notebooks up to date."""
+
+import time
+from pathlib import Path
+
+import click
+
+from helpers.cli._notebooks import write_atomically
+from helpers.lab import _course
+
+__all__ = ["command"]
+
+
+@click.command("refresh")
+@click.argument("names", nargs=-1, metavar="[NAME]...")
+@click.option("--check", is_flag=True, help="Change nothing, and fail if anything is stale.")
+def command(names: tuple[str, ...], check: bool) -> None:
+    """For authors: run lessons and save them, and rebuild their exercises.
+
+    NAME is a lesson's number, such as 03, or the path of a notebook. With no NAME, everything is
+    refreshed. Lessons always run on the embedded backend.
+    """
+    notebooks, numbers = _select(names)
+    outcomes = [_refresh_lesson(path, check) for path in notebooks]
+    if numbers:
+        outcomes.append(_refresh_exercises(numbers, check))
+    if not all(outcomes):
+        raise SystemExit(1)
+
+
+def _select(names: tuple[str, ...]) -> tuple[list[Path], list[str]]:
+    """The notebooks to run, and the numbers of the exercise masters to build."""
+    root = _course.checkout()
+    if root is None:
+        raise click.ClickException("refresh edits the course itself: run it from a git checkout.")
+    lessons = _course.lessons()
+    masters = sorted((root / "exercises" / "masters").glob("[0-9][0-9]_*"))
+    course = lessons + masters
+    chosen = [] if names else course
+    drafts = []
+    for name in names:
+        path = Path(name).resolve()
+        is_ours = path in course or path in _course.exercises()
+        if path.suffix == ".ipynb" and path.is_file() and not is_ours:
+            drafts.append(path)
+        elif found := _course.matching(name, course):
+            chosen += found
+        else:
+            known = ", ".join(lesson.stem for lesson in lessons)
+            raise click.UsageError(f"No lesson is called {name!r}. The lessons are: {known}.")
+    numbers = {_course.number_of(master) for master in masters if master in chosen}
+    return [lesson for lesson in lessons if lesson in chosen] + drafts, sorted(numbers)
+
+
+def _refresh_lesson(path: Path, check: bool) -> bool:
+    # Imported here so that `keeping-score --help` does not wait for Jupyter's client.
+    from helpers.cli._execute import CellFailed
+    from helpers.cli._saved_form import refreshed
+
+    before, started = path.read_bytes(), time.monotonic()
+    try:
+        after = refreshed(path)
+    except (CellFailed, ValueError) as error:
+        click.echo(f"FAILED     {_label(path)} was not saved: {error}\n", err=True)
+        return False
+    if path.read_bytes() != before:
+        click.echo(f"FAILED     {_label(path)} was edited while it ran. Refresh again.", err=True)
+        return False
+    if after != before and not check:
+        write_atomically(path, after)
+    return _report(path, after != before, check, f" ({time.monotonic() - started:.0f} s)")
+
+
+def _refresh_exercises(numbers: list[str], check: bool) -> bool:
+    from helpers.practice._build import build_exercises
+
+    def snapshot() -> dict[Path, bytes]:
+        ours = [path for path in _course.exercises() if _course.number_of(path) in numbers]
+        return {path: path.read_bytes() for path in ours}
+
+    before = snapshot()
+    build_exercises(numbers)
+    after = snapshot()
+    changed = [path for path in after if after[path] != before.get(path)]
+    if check:
+        for path in changed:
+            if path in before:
+                write_atomically(path, before[path])
+            else:
+                path.unlink()
+    outcomes = [_report(path, path in changed, check) for path in after]
+    return all(outcomes)
+
+
+def _report(path: Path, changed: bool, check: bool, note: str = "") -> bool:
+    word = "unchanged" if not changed else "STALE" if check else "saved"
+    click.echo(f"{word:<10} {_label(path)}{note}")
+    return not (changed and check)
+
+
+def _label(path: Path) -> str:
+    return f"{path.parent.name}/{path.name}"
