@@ -1,0 +1,12 @@
+"""The most-shared articles over rolling windows of time.
+
+``Trending`` keeps exact running totals. ``BucketedTrending`` is the classic design that it
+improves on: buckets of time, added up for each read.
+"""
+
+from helpers._core.entry import Entry
+from helpers.trending._buckets import BucketedTrending
+from helpers.trending._shares import Outcome, Share
+from helpers.trending._totals import Trending
+
+__all__ = ["BucketedTrending", "Entry", "Outcome", "Share", "Trending"]

@@ -1,0 +1,10 @@
+-- KEYS: an hourly bucket, then its twelve parts. ARGV: a TTL, and "keep" or "drop" for the parts.
+-- Returns 1 if it made the hourly bucket.
+
+local hour, made = KEYS[1], 0
+if redis.call('EXISTS', hour) == 0 then
+  redis.call('ZUNIONSTORE', hour, #KEYS - 1, unpack(KEYS, 2))
+  made = redis.call('EXPIRE', hour, ARGV[1])  -- 0 for an hour with no shares, which makes no key
+end
+if ARGV[2] == 'drop' then redis.call('UNLINK', unpack(KEYS, 2)) end
+return made
