@@ -1,0 +1,16 @@
+"""The embedded backend: a Redis inside this process."""
+
+from typing import Any
+
+from helpers._core.client import Client
+from helpers._core.times import ClockFn
+from helpers.lab._embedded._seam import EmbeddedServer
+
+__all__ = ["EmbeddedServer", "embedded_client"]
+
+
+def embedded_client(
+    decode_responses: bool = True, clock: ClockFn | None = None, **options: Any
+) -> Client:
+    """A client of a new, empty, private server. With a clock, TTLs and TIME follow that alone."""
+    return EmbeddedServer(clock).client(decode_responses=decode_responses, **options)

@@ -1,0 +1,146 @@
+"""The rules for a database on someone's server: whose it is, and what may be sent to it."""
+
+import random
+import time
+from typing import Any
+
+from redis.exceptions import ResponseError
+
+from helpers._core.client import Client
+from helpers.lab._backend_errors import BackendError, RefusedCommand
+from helpers.lab._real._address import WAY_OUT, Address
+from helpers.lab._real._lua import CLAIM, ENROL, LEDGER
+
+# These reach other databases or the whole server. Functions would slip past the Lua guard.
+REFUSED = frozenset(
+    b"FLUSHALL SWAPDB MOVE MIGRATE RESET SHUTDOWN DEBUG REPLICAOF SLAVEOF FAILOVER CLUSTER "
+    b"MODULE FUNCTION FCALL FCALL_RO".split()
+)
+# Of these commands, only the subcommands that look and do not touch.
+_ONLY = {
+    b"ACL": b"WHOAMI CAT HELP".split(),
+    b"CLIENT": b"ID INFO LIST GETNAME SETNAME SETINFO HELP".split(),
+    b"CONFIG": b"GET HELP".split(),
+    b"SCRIPT": b"LOAD EXISTS KILL HELP".split(),
+    b"SLOWLOG": b"GET LEN HELP".split(),
+}
+SECONDS_TO_LEAVE = 2  # for a kernel that is just shutting down
+
+
+class Guest:
+    """The course's hold on one database."""
+
+    def __init__(self, address: Address, r: Client) -> None:
+        self._address, self._r = address, r
+        self._channel = f"keeping-score:v1:db{address.db}"
+        self._presence: Any = None
+        self._enrolled: set[bytes] = set()
+        self._commands: dict[bytes, Any] = {}
+
+    def take(self) -> None:
+        """Empty the database, if no one else is using it and all that it holds is the course's."""
+        if self._enrolled and not self._r.exists(LEDGER):  # A FLUSHDB from outside took it.
+            self._r.sadd(LEDGER, LEDGER, *self._enrolled)
+        self._be_alone()
+        try:
+            self.check_keys("take")
+        except BaseException:
+            self.leave()
+            raise
+        self._enrolled.clear()
+
+    def _be_alone(self) -> None:
+        # The claim is a subscription, because the server drops one the moment its process dies.
+        deadline = time.monotonic() + SECONDS_TO_LEAVE
+        while True:
+            self.leave()
+            self._presence = self._r.pubsub()
+            self._presence.subscribe(self._channel)
+            self._presence.get_message(timeout=SECONDS_TO_LEAVE)
+            if self.users() == 1:
+                return
+            self.leave()
+            if time.monotonic() > deadline:
+                raise BackendError(
+                    f"Another running notebook is using {self._address}, so nothing was changed. "
+                    "Shut down its kernel (in JupyterLab: Running Terminals and Kernels, in the "
+                    "left bar) and run this cell again. To keep several notebooks open, give each "
+                    "a database number of its own, or set COURSE_REDIS to 'local'."
+                )
+            time.sleep(random.SystemRandom().uniform(0.02, 0.2))
+
+    def users(self) -> int:
+        return int(self._r.pubsub_numsub(self._channel)[0][1])
+
+    def leave(self) -> None:
+        if self._presence is not None:
+            self._presence.close()
+        self._presence = None
+
+    def check_keys(self, action: str = "look") -> None:
+        count, *example = CLAIM(self._r, [LEDGER], [action])
+        if count:
+            keys = "1 key" if count == 1 else f"{count:,} keys"
+            such_as = f" (such as {_shown(example[0])})" if example else ""
+            raise BackendError(
+                f"{self._address} holds {keys} that the course did not make{such_as}, so nothing "
+                f"was changed. End COURSE_REDIS with the number of an empty database. {WAY_OUT}"
+            )
+
+    def admit(self, commands: list[list[bytes]]) -> None:
+        """Refuse the whole batch, or enter the keys that it writes in the ledger."""
+        for command in commands:
+            self._check_allowed(command)
+        new = {key for command in commands for key in self._written(command)} - self._enrolled
+        if LEDGER.encode() in new:
+            raise RefusedCommand(f"{LEDGER} is the course's own record. Choose another name.")
+        if new and (theirs := ENROL(self._r, [LEDGER], list(new))) is not None:
+            raise RefusedCommand(f"the course did not make {_shown(theirs)}, so it leaves it be.")
+        self._enrolled |= new
+
+    def _check_allowed(self, command: list[bytes]) -> None:
+        name, rest = command[0].upper(), command[1:]
+        if name in _ONLY and rest and rest[0].upper() not in _ONLY[name]:
+            name += b" " + rest[0].upper()
+        elif not (
+            name in REFUSED
+            or (name == b"SELECT" and rest != [b"%d" % self._address.db])
+            or (name == b"COPY" and b"DB" in map(bytes.upper, rest[2:]))
+        ):
+            return
+        advice = "FLUSHDB empties the course's database." if name == b"FLUSHALL" else ""
+        raise RefusedCommand(
+            f"{name.decode(errors='replace')} was not sent: it reaches beyond {self._address}. "
+            + (advice or "To try it on a private server, set COURSE_REDIS to 'local'.")
+        )
+
+    def _written(self, command: list[bytes]) -> list[bytes]:
+        name = command[0].upper()
+        if name in (b"EVAL", b"EVALSHA"):
+            has_count = len(command) > 2 and command[2].isdigit()
+            return command[3 : 3 + int(command[2])] if has_count else []
+        if name == b"XGROUP":
+            return command[2:3]
+        if name not in self._commands:
+            self._commands[name] = self._ask(b"INFO", name)[0]
+        if self._commands[name] is None:
+            return []
+        _, _, flags, first, last, step, *_ = self._commands[name]
+        if b"write" not in flags:
+            return []
+        if b"movablekeys" in flags:
+            return self._ask(b"GETKEYS", *command)
+        return command[first : last + 1 or None : step] if first else []
+
+    def _ask(self, *question: bytes) -> list[Any]:
+        try:
+            # As bytes, the name misses redis-py's reply parsers.
+            return list(self._r.execute_command(b"COMMAND", *question))
+        except ResponseError:
+            if question[0] == b"GETKEYS":
+                return []  # A malformed command. The server says so when it arrives.
+            raise
+
+
+def _shown(key: bytes) -> str:
+    return repr(key[:60].decode(errors="replace"))

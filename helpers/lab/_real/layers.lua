@@ -1,0 +1,21 @@
+-- Goes in front of a script. It takes the course's three settings off the end of ARGV, and
+-- returns a stand-in for `redis` whose call and pcall pass through the layers that they ask for.
+local function layered(far, refused)
+  local db, ledger, now = table.remove(ARGV), table.remove(ARGV), table.remove(ARGV)
+  local function send(_, c) return redis.pcall(unpack(c)) end
+  if ledger ~= '' then send = guest(send, ledger, db, refused) end
+  if now ~= '' then send = frozen_time(send, tonumber(now), far) end
+
+  local function try(name, ...)
+    if type(name) ~= 'string' or #{...} ~= select('#', ...) then
+      return {err = 'ERR Lua redis lib command arguments must be strings or integers'}
+    end
+    return send(name:upper(), {name, ...})
+  end
+  local function call(...)
+    local reply = try(...)
+    if type(reply) == 'table' and reply.err then error(reply) end
+    return reply
+  end
+  return setmetatable({call = call, pcall = try}, {__index = redis})
+end

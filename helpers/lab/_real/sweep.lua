@@ -1,0 +1,17 @@
+-- Deletes the keys that are due by the course clock. Returns the next deadline, or nil.
+-- Deadlines from ARGV[1] up are the clock's, and those up to ARGV[2] have passed.
+local earliest, now = tonumber(ARGV[1]), tonumber(ARGV[2])
+local cursor, soonest = '0', false
+repeat
+  local page = redis.call('SCAN', cursor, 'COUNT', 1000)
+  for _, name in ipairs(page[2]) do
+    local deadline = redis.call('PEXPIRETIME', name)
+    if deadline > now then
+      soonest = math.min(soonest or deadline, deadline)
+    elseif deadline >= earliest and (not KEYS[1] or redis.call('SISMEMBER', KEYS[1], name) == 1) then
+      redis.call('UNLINK', name)
+    end
+  end
+  cursor = page[1]
+until cursor == '0'
+return soonest

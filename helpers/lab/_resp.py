@@ -1,0 +1,59 @@
+"""Replies as they are on the wire (RESP2), before redis-py turns them into Python's shapes."""
+
+from dataclasses import dataclass
+from typing import BinaryIO, Protocol, TypeAlias
+
+
+@dataclass(frozen=True)
+class Status:
+    """A reply such as OK, which redis-cli prints without quotes."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Error:
+    """An error reply, with its code: ``ERR syntax error``."""
+
+    text: str
+
+
+Reply: TypeAlias = "Status | Error | bytes | int | list[Reply] | None"
+
+
+class Session(Protocol):
+    """One connection to a server, with its own MULTI and WATCH."""
+
+    def execute(self, command: list[bytes]) -> Reply: ...
+
+    def close(self) -> None: ...
+
+
+def encode(reply: Reply) -> bytes:
+    if reply is None:
+        return b"$-1\r\n"
+    if isinstance(reply, bytes):
+        return b"$%d\r\n%b\r\n" % (len(reply), reply)
+    if isinstance(reply, int):
+        return b":%d\r\n" % reply
+    if isinstance(reply, list):
+        return b"*%d\r\n" % len(reply) + b"".join(map(encode, reply))
+    line = reply.text.replace("\r", " ").replace("\n", " ").encode(errors="replace")
+    return (b"+" if isinstance(reply, Status) else b"-") + line + b"\r\n"
+
+
+def read(stream: BinaryIO) -> Reply:
+    line = stream.readline()
+    kind, rest = line[:1], line[1:-2]
+    if kind in (b"+", b"-"):
+        return (Status if kind == b"+" else Error)(rest.decode(errors="replace"))
+    if kind not in (b":", b"$", b"*"):
+        raise ConnectionError("the server closed the connection")
+    number = int(rest)
+    if kind == b":":
+        return number
+    if number < 0:
+        return None
+    if kind == b"$":
+        return stream.read(number + 2)[:-2]
+    return [read(stream) for _ in range(number)]
