@@ -1,0 +1,1 @@
+return slice(tonumber(ARGV[3]), tonumber(ARGV[4]))
