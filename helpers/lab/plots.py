@@ -116,10 +116,10 @@ def heatmap(
     """A DataFrame as shaded cells, each with its value written in by ``fmt``."""
     axes = canvas(title, xlabel, ylabel, height=1.4 + 0.32 * len(frame))
     values = frame.to_numpy(dtype=float, na_value=np.nan)
-    image = axes.imshow(values, cmap="Blues", aspect="auto", vmin=0)
+    axes.imshow(values, cmap="Blues", aspect="auto", vmin=0)
     for (row, column), value in np.ndenumerate(values):
         if not np.isnan(value):
-            ink = "white" if image.norm(value) > 0.6 else "black"
+            ink = "white" if value > 0.6 * np.nanmax(values) else "black"
             axes.text(column, row, fmt.format(value), ha="center", va="center", color=ink, size=9)
     axes.set_xticks(range(values.shape[1]), map(str, frame.columns), parse_math=False)
     axes.set_yticks(range(values.shape[0]), map(str, frame.index), parse_math=False)

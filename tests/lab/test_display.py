@@ -1,0 +1,67 @@
+"""Questions, plots and the frame of a widget."""
+
+import io
+
+import ipywidgets
+import pytest
+from PIL import Image
+
+from helpers.lab import plots, predict
+from helpers.lab.widgets._panel import Panel
+from helpers.lab.widgets.board import browse
+from helpers.leaderboard import Leaderboard
+
+HOSTILE = '"><script>alert(1)</script>'
+
+
+@pytest.mark.parametrize(
+    ("choice", "verdict"),
+    [
+        (None, []),
+        ("many", ["You predicted it."]),
+        ("one", ["You predicted: one. Read on to see why not."]),
+    ],
+)
+def test_reveal_compares_the_choice_with_the_result(capsys, choice, verdict):
+    guess = predict("How many?", {"one": 1, "many": lambda n: n > 1})
+    if choice:
+        guess.choose(choice)
+    capsys.readouterr()
+    guess.reveal(7)
+    assert capsys.readouterr().out.splitlines() == ["The experiment says: many", *verdict]
+
+
+def test_a_result_that_fits_no_choice_is_an_error():
+    with pytest.raises(ValueError, match="fits 0 of the choices"):
+        predict("How many?", [1, 2]).reveal(3)
+
+
+def test_a_question_stays_text():
+    guess = predict(HOSTILE, [HOSTILE, "b"])
+    guess.choose(HOSTILE)
+    assert "<script>" not in guess._box._repr_mimebundle_()["text/html"] + guess._note.value
+
+
+def test_a_plot_is_an_opaque_picture_with_alt_text_and_takes_any_name():
+    words = {"title": "$x_$", "xlabel": "x", "ylabel": "y", "alt": HOSTILE}
+    picture = plots.bars([r"$\nonsense$"], {"n": [1]}, **words)
+    assert Image.open(io.BytesIO(picture.png)).convert("RGBA").getpixel((0, 0)) == (255,) * 4
+    assert 'alt="&quot;&gt;&lt;script&gt;' in picture._repr_html_()
+
+
+def test_the_board_widget_follows_its_controls_and_escapes_names(embedded):
+    board = Leaderboard(embedded, "b")
+    for score, name in enumerate([HOSTILE, *"abcdefghij"]):
+        board.set(name, score)
+    panel = browse(board, player="j")
+    assert "script" not in panel.view.value
+    panel.controls[0].value = 2
+    assert "&lt;script&gt;" in panel.view.value
+    assert "<script>" not in panel.view.value
+
+
+def test_an_error_while_drawing_is_shown_in_the_widget():
+    slider = ipywidgets.IntSlider(1)
+    panel = Panel("t", [slider], lambda: str(1 / slider.value))
+    slider.value = 0
+    assert "ZeroDivisionError" in panel.view.value
