@@ -1,0 +1,40 @@
+-- Builds a retention table: for each cohort, {size, retained, retained, ...}. Follows combine.lua.
+-- KEYS: the days on which the cohorts joined, then the days of activity, both from the same date.
+-- ARGV: cohorts, periods, days per period.
+local cohorts, periods, span = tonumber(ARGV[1]), tonumber(ARGV[2]), tonumber(ARGV[3])
+local joining_days = cohorts * span
+
+local rows = {}
+for cohort = 1, cohorts do
+  rows[cohort] = {}
+  for column = 1, periods + 1 do rows[cohort][column] = 0 end
+end
+
+local function add_shard(shard)
+  local members, both = {}, scratch('both')
+  for cohort = 1, cohorts do
+    members[cohort] = combine('OR', (cohort - 1) * span + 1, cohort * span, shard, cohort)
+    if members[cohort] then
+      rows[cohort][1] = rows[cohort][1] + redis.call('BITCOUNT', members[cohort])
+    end
+  end
+  -- Each period's actives are worked out once, then met with every cohort that reaches them.
+  for period = 1, cohorts + periods - 1 do
+    local last = joining_days + period * span
+    local active = combine('OR', last - span + 1, last, shard, 'active')
+    for cohort = math.max(1, period - periods + 1), math.min(period, cohorts) do
+      if active and members[cohort] then
+        local column = period - cohort + 2
+        redis.call('BITOP', 'AND', both, members[cohort], active)
+        rows[cohort][column] = rows[cohort][column] + redis.call('BITCOUNT', both)
+      end
+    end
+  end
+end
+
+return without_leftovers(function()
+  for _, shard in ipairs(redis.call('SUNION', unpack(KEYS, 1, joining_days))) do
+    add_shard(shard)
+  end
+  return rows
+end)

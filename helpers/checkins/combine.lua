@@ -1,0 +1,37 @@
+-- Shared by count.lua and cohorts.lua. KEYS: indexes of days, then a prefix for scratch keys.
+local used = {}
+
+local function scratch(label)
+  local key = KEYS[#KEYS] .. ':' .. label
+  used[key] = true
+  return key
+end
+
+-- Joins one shard of the days KEYS[first..last] by 'OR' or 'AND'.
+-- Returns the key that holds the result, or nil when it is sure to be empty.
+local function combine(operation, first, last, shard, label)
+  local result
+  for i = first, last do
+    local bitmap = KEYS[i] .. ':' .. shard
+    if redis.call('EXISTS', bitmap) == 0 then
+      if operation == 'AND' then return nil end
+    elseif result then
+      -- Two at a time: given more than 16 keys, Redis 7's BITOP works byte by byte.
+      redis.call('BITOP', operation, scratch(label), result, bitmap)
+      result = scratch(label)
+    else
+      result = bitmap
+    end
+  end
+  return result
+end
+
+-- Redis does not undo a script that fails, so the scratch keys are deleted either way.
+local function without_leftovers(work)
+  local ok, result = pcall(work)
+  for key in pairs(used) do
+    redis.call('DEL', key)
+  end
+  if not ok then error(result) end
+  return result
+end

@@ -1,0 +1,87 @@
+"""The ``Visitors`` class. It keeps two kinds of sketch, one of each per day.
+
+A page has ``ks:visitors:{name}:2026-03-02:page:/pricing``, and the whole site has
+``ks:visitors:{name}:2026-03-02:site``.
+"""
+
+from collections.abc import Iterable
+from datetime import date, datetime, tzinfo
+from numbers import Integral
+from uuid import UUID
+
+from helpers._core import checks
+from helpers._core.client import Client
+from helpers._core.daily import MAX_DAYS, Calendar, batch
+from helpers._core.keys import key
+from helpers._core.lua import Script
+from helpers._core.times import ClockFn, day_range
+
+ADD = Script(__file__, "add.lua")
+MAX_PAGE_BYTES = 2_048
+
+
+class Visitors:
+    """Estimates how many different visitors came, to one page or to any.
+
+    Counts have a standard error of 0.81%, so never bill by them. A visitor is a ``str``, an ``int``
+    or a ``UUID``, compared as text. A ``when`` is an aware datetime (by default, now), and falls on
+    the day that ``tz`` gives it. A range of days includes both ends.
+
+    :param keep_days: drop a sketch this long after its last ``add``. By default it stays.
+    :param clock: returns Unix seconds, to stand in for real time.
+    """
+
+    def __init__(
+        self,
+        r: Client,
+        name: str,
+        tz: str | tzinfo = "UTC",
+        *,
+        keep_days: int | None = None,
+        clock: ClockFn | None = None,
+    ) -> None:
+        self._r = r
+        self._name = checks.text("name", name)
+        self._calendar = Calendar(tz, keep_days, clock)
+
+    def add(self, page: str, visitor: str | int | UUID, when: datetime | None = None) -> None:
+        """Record a visit, for the page and for the site. Repeating it changes no count."""
+        self._add(page, [_text("visitor", visitor)], when)
+
+    def add_many(
+        self, page: str, visitors: Iterable[str | int | UUID], when: datetime | None = None
+    ) -> None:
+        """Record up to 10,000 visits to one page at once."""
+        self._add(page, [_text("visitors", each) for each in batch("visitors", visitors)], when)
+
+    def count(self, page: str, first_day: date, last_day: date | None = None) -> int:
+        """The page's visitors on one day or over a range. Whoever came twice counts once."""
+        # Given several keys, PFCOUNT counts their union and stores nothing.
+        return self._r.pfcount(*(self._page_key(day, page) for day in _days(first_day, last_day)))
+
+    def count_site(self, first_day: date, last_day: date | None = None) -> int:
+        """The visitors to any page, on one day or over a range."""
+        return self._r.pfcount(*map(self._site_key, _days(first_day, last_day)))
+
+    def _add(self, page: str, visitors: list[str], when: datetime | None) -> None:
+        day = self._calendar.day_of(when)
+        keys = [self._page_key(day, page), self._site_key(day)]
+        if visitors:
+            ADD(self._r, keys, [self._calendar.keep_seconds, *visitors])
+
+    def _page_key(self, day: date, page: str) -> str:
+        page = checks.text("page", page, MAX_PAGE_BYTES)
+        return key("visitors", (self._name,), day.isoformat(), "page", page)
+
+    def _site_key(self, day: date) -> str:
+        return key("visitors", (self._name,), day.isoformat(), "site")
+
+
+def _days(first_day: date, last_day: date | None) -> list[date]:
+    return day_range(first_day, first_day if last_day is None else last_day, MAX_DAYS)
+
+
+def _text(argument: str, visitor: object) -> str:
+    if isinstance(visitor, bool) or not isinstance(visitor, str | Integral | UUID):
+        raise TypeError(f"{argument} must be a str, an int or a UUID, not {type(visitor).__name__}")
+    return checks.text(argument, visitor if isinstance(visitor, str) else str(visitor))
