@@ -1,7 +1,9 @@
 """The ``keeping-score`` command. Each public module here defines one subcommand, ``command``."""
 
 import pkgutil
+from difflib import get_close_matches
 from importlib import import_module
+from pathlib import Path
 
 import click
 
@@ -20,7 +22,28 @@ class _Subcommands(click.Group):
         command: click.Command = import_module(f"{__name__}.{cmd_name}").command
         return command
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Anything that is not a subcommand is meant for ``start``."""
+        commands = self.list_commands(ctx)
+        first = args[0] if args else ""
+        if first in (*commands, "-h", "--help", "--version"):
+            return super().parse_args(ctx, args)
+        # A mistyped subcommand must not become a new work folder.
+        similar = get_close_matches(first, commands, n=1, cutoff=0.75)
+        if first.isalpha() and not Path(first).is_dir() and (similar or first in ("help", "test")):
+            guess = similar[0] if similar else "--help"
+            raise click.UsageError(
+                f"No such command {first!r}. Did you mean {guess!r}? "
+                f"For a work folder of that name, use 'start {first}'.",
+                ctx,
+            )
+        return super().parse_args(ctx, ["start", *args])
 
-@click.group(cls=_Subcommands)
+
+@click.group(cls=_Subcommands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="keeping-score")
 def main() -> None:
-    """Keeping Score: a course on leaderboards and counters with Redis."""
+    """Keeping Score: a course on leaderboards and counters with Redis.
+
+    With no command, this runs start.
+    """

@@ -32,14 +32,12 @@ class CellFailed(Exception):
 
 
 @contextmanager
-def scratch_folder(path: Path) -> Iterator[Path]:
-    """A place to run the notebook at ``path``, so that the files it writes litter nothing."""
+def scratch_folder() -> Iterator[Path]:
+    """A place to run a lesson, so that the files it writes litter nothing."""
     with tempfile.TemporaryDirectory(prefix="keeping-score-", ignore_cleanup_errors=True) as name:
         folder = Path(name) / "notebooks"
-        if path.resolve().parent == course_root() / "notebooks":
-            shutil.copytree(path.parent, folder, ignore=shutil.ignore_patterns("*.ipynb", ".*"))
-        else:
-            folder.mkdir()
+        data_only = shutil.ignore_patterns("*.ipynb", ".*")
+        shutil.copytree(course_root() / "notebooks", folder, ignore=data_only)
         yield folder
 
 
@@ -55,8 +53,8 @@ def kernel_environment(folder: Path) -> dict[str, str]:
     }
 
 
-def execute(notebook: NotebookNode, path: Path) -> None:
-    """Fill in the outputs of ``notebook``, which was read from ``path``. Raises CellFailed."""
+def execute(notebook: NotebookNode) -> None:
+    """Fill in the outputs of ``notebook``. Raises CellFailed."""
     started: list[int] = []
     client = NotebookClient(
         notebook,
@@ -70,7 +68,7 @@ def execute(notebook: NotebookNode, path: Path) -> None:
     )
     # With no folders to search, "python3" can only mean the Python that is running now.
     client.create_kernel_manager().kernel_spec_manager = KernelSpecManager(kernel_dirs=[])
-    with scratch_folder(path) as folder:
+    with scratch_folder() as folder:
         try:
             client.execute(cwd=str(folder), env=kernel_environment(folder))
         except CellExecutionError as error:

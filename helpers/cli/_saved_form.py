@@ -46,7 +46,7 @@ def refreshed(path: Path) -> bytes:
         if cell.get("outputs") and cell.get("id") == new_id and is_exempt(cell)
     }
     clear_outputs(notebook)
-    execute(notebook, path)
+    execute(notebook)
     _tidy_metadata(notebook)
     for index, cell in enumerate(notebook.cells):
         if cell.cell_type == "code":

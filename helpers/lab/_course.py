@@ -3,6 +3,7 @@
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent.parent
+MANIFEST = Path(".keeping-score", "manifest.json")
 
 
 def checkout() -> Path | None:
@@ -38,3 +39,14 @@ def matching(name: str, notebooks: list[Path]) -> list[Path]:
         return [path for path in notebooks if number_of(path) == stem.zfill(2)]
     numbers = {number_of(path) for path in notebooks if stem in (path.stem, path.stem[3:])}
     return [path for path in notebooks if number_of(path) in numbers]
+
+
+def enclosing_work_folder() -> Path | None:
+    """The work folder that the current directory is in, if it is in one."""
+    here = Path.cwd()
+    return next((path for path in (here, *here.parents) if (path / MANIFEST).is_file()), None)
+
+
+def work_folder() -> Path:
+    """The work folder that a command means when it is given none. It may not exist yet."""
+    return enclosing_work_folder() or Path("my-course").resolve()

@@ -1,0 +1,50 @@
+"""``keeping-score reset``: start a lesson again, keeping a backup."""
+
+from pathlib import Path
+
+import click
+
+from helpers.cli._work_folder import WorkFolder, WorkFolderError, course_files
+from helpers.lab import _course
+
+__all__ = ["command"]
+
+
+@click.command("reset")
+@click.argument("lessons", nargs=-1, required=True, metavar="LESSON...")
+@click.option(
+    "--dir",
+    "directory",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The work folder. Default: the one you are in, else my-course.",
+)
+def command(lessons: tuple[str, ...], directory: Path | None) -> None:
+    """Restore a lesson and its exercises, keeping a backup of yours.
+
+    LESSON is a number, such as 02. Your recorded progress stays as it is.
+    """
+    chosen = {path for lesson in lessons for path in _notebooks_of(lesson)}
+    names = [name for name, original in course_files().items() if original in chosen]
+    try:
+        folder = WorkFolder(directory or _course.work_folder())
+        if not folder.manifest.is_file():
+            raise WorkFolderError(
+                f"{folder.root} is not a work folder. "
+                "Name yours with --dir, or make one with keeping-score start."
+            )
+        backup = folder.restore(names)
+    except (WorkFolderError, OSError) as error:
+        raise click.ClickException(str(error)) from None
+    for name in names:
+        click.echo(f"Restored {name}")
+    if backup:
+        click.echo(f"Your versions are in {backup}")
+    click.echo("If one is open in JupyterLab, choose File > Reload Notebook from Disk.")
+
+
+def _notebooks_of(lesson: str) -> list[Path]:
+    found = _course.matching(lesson, _course.lessons() + _course.exercises())
+    if not found:
+        known = ", ".join(path.stem for path in _course.lessons())
+        raise click.UsageError(f"No lesson is called {lesson!r}. The lessons are: {known}.")
+    return found

@@ -1,0 +1,68 @@
+"""``keeping-score start``: make or update the work folder, and open it in JupyterLab."""
+
+import os
+from pathlib import Path
+
+import click
+
+from helpers.cli._jupyterlab import serve
+from helpers.cli._work_folder import Changes, WorkFolder, WorkFolderError
+from helpers.lab import _course
+
+__all__ = ["command"]
+
+
+@click.command("start", context_settings={"allow_extra_args": True})
+@click.argument("directory", required=False, metavar="[DIR]")
+@click.option(
+    "--redis",
+    metavar="local|URL",
+    help="Use a real Redis: 'local' for a throw-away redis-server, or a redis:// URL.",
+)
+@click.option("--port", type=click.IntRange(1, 65535), help="Default: the first free from 8888.")
+@click.option("--no-browser", is_flag=True, help="Print the address and open no browser.")
+@click.option("--copy-only", is_flag=True, help="Fill the work folder and stop.")
+def command(
+    directory: str | None, redis: str | None, port: int | None, no_browser: bool, copy_only: bool
+) -> None:
+    """Copy the course into a work folder and open it in JupyterLab.
+
+    DIR is the work folder, my-course by default. A file that you changed is never overwritten.
+    """
+    # None of these messages repeats what was typed: it may hold a password.
+    if click.get_current_context().args or "://" in (directory or ""):
+        raise click.UsageError("Name one folder at most. A server's URL goes after --redis.")
+    if redis is not None and redis != "local" and not redis.startswith(("redis://", "rediss://")):
+        raise click.UsageError("--redis must be 'local', or start with redis:// or rediss://.")
+    lessons = _course.lessons()
+    if not lessons:
+        raise click.ClickException("This installation has no lessons. Install the course again.")
+    try:
+        folder = WorkFolder(Path(directory) if directory else _course.work_folder())
+        changes = folder.update()
+    except WorkFolderError as error:
+        raise click.ClickException(str(error)) from None
+    except OSError as error:
+        raise click.ClickException(f"Could not fill the work folder: {error}") from None
+    _report(folder, changes)
+    if copy_only:
+        return
+    if redis is not None:
+        os.environ["COURSE_REDIS"] = redis
+    first_lesson = f"notebooks/{lessons[0].name}"
+    serve(folder.root, folder.state / "jupyter", first_lesson, port, browser=not no_browser)
+
+
+def _report(folder: WorkFolder, changes: Changes) -> None:
+    click.echo(f"Your work folder is {folder.root}")
+    if changes.added:
+        click.echo(f"Copied {len(changes.added)} file{'s' * (len(changes.added) != 1)} into it.")
+    for name in changes.updated:
+        click.echo(f"Updated {name}, which you had not changed.")
+    for name in changes.kept_but_newer:
+        click.echo(f"Kept your {name}. The course has a newer version.")
+    notebooks = [Path(name) for name in changes.kept_but_newer if name.endswith(".ipynb")]
+    if notebooks:
+        numbers = " ".join(sorted({_course.number_of(path) for path in notebooks}))
+        where = "" if folder.root == _course.work_folder() else f' --dir "{folder.root}"'
+        click.echo(f"To take the new and keep a backup: keeping-score reset {numbers}{where}")
