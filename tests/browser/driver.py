@@ -1,0 +1,127 @@
+"""Driving JupyterLab in Chromium with Playwright."""
+
+import json
+import shutil
+from contextlib import contextmanager
+
+from tests.support.course_server import CourseServer
+
+WIDTH, HEIGHT = 1280, 1400
+PANEL = "window.jupyterapp?.shell.currentWidget"
+KERNEL = f"{PANEL}?.sessionContext?.session?.kernel"
+# An exception in a widget's callback reaches no cell, so listen to the kernel itself.
+RECORD_ERRORS = f"""() => {{
+    window.kernelErrors = [];
+    {KERNEL}.iopubMessage.connect((_, {{header, content}}) => {{
+        if (header.msg_type === 'error') kernelErrors.push(content.ename + ': ' + content.evalue);
+        if (header.msg_type === 'stream' && content.name === 'stderr')
+            kernelErrors.push(content.text);
+    }});
+}}"""
+
+
+def find_chromium():
+    return shutil.which("chromium") or shutil.which("chromium-browser")
+
+
+@contextmanager
+def jupyterlab(scratch, dark=False):
+    """Yield a Lab: the course, started as a learner starts it, and a browser."""
+    from playwright.sync_api import sync_playwright
+
+    config = scratch / "config"
+    (config / "labconfig").mkdir(parents=True)
+    theme = "JupyterLab Dark" if dark else "JupyterLab Light"
+    files = {
+        "jupyter_server_config.json": {"LabApp": {"expose_app_in_browser": True}},
+        "labconfig/default_setting_overrides.json": {
+            "@jupyterlab/apputils-extension:themes": {"theme": theme},
+            # Draw every cell, not only those on the screen.
+            "@jupyterlab/notebook-extension:tracker": {"windowingMode": "none"},
+        },
+    }
+    for name, settings in files.items():
+        (config / name).write_text(json.dumps(settings), encoding="utf-8")
+    with (
+        CourseServer(scratch, env={"JUPYTER_CONFIG_PATH": str(config)}) as server,
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=find_chromium()) as browser,
+    ):
+        yield Lab(server, browser)
+
+
+class Lab:
+    def __init__(self, server, browser):
+        self.server, self._browser = server, browser
+
+    @contextmanager
+    def open(self, name=None):
+        """Yield the Notebook at `name` in the work folder, or the one at the printed address."""
+        server = self.server
+        page = self._browser.new_page(viewport={"width": WIDTH, "height": HEIGHT})
+        page.set_default_timeout(90_000)
+        try:
+            address = f"{server.origin}/lab/tree/{name}?reset&token={server.token}"
+            page.goto(address if name else server.address)
+            yield Notebook(page)
+        finally:
+            page.close()
+            for session in server.api("api/sessions"):
+                server.api(f"api/sessions/{session['id']}", "DELETE")
+
+
+class Notebook:
+    def __init__(self, page):
+        self.page = page
+        page.wait_for_function(f"() => {KERNEL}?.connectionStatus === 'connected'")
+        page.locator("#jupyterlab-splash").wait_for(state="detached")
+        self.settle()
+        page.evaluate(RECORD_ERRORS)
+
+    def path(self):
+        return self.page.evaluate(f"() => {PANEL}.context.path")
+
+    def settle(self):
+        """Wait until the kernel has answered all that was sent, and the page has drawn it."""
+        self.page.evaluate(f"""async () => {{
+            const drawn = () => new Promise(done => requestAnimationFrame(() => setTimeout(done)));
+            await drawn();
+            await {KERNEL}.requestExecute({{code: '', silent: true}}).done;
+            await drawn();
+        }}""")
+
+    def run_all(self):
+        self.page.evaluate(
+            "async () => { await jupyterapp.commands.execute('notebook:run-all-cells') }"
+        )
+        self.settle()
+        self.page.get_by_text("Loading widget...").first.wait_for(state="detached")
+
+    def problems(self):
+        """Errors and warnings from the kernel, widgets that were not drawn, and cells not run."""
+        unrun = self.page.evaluate(f"""() => [...{PANEL}.model.cells]
+            .filter(cell => cell.type === 'code' && cell.executionCount === null)
+            .map(cell => cell.sharedModel.getSource()).filter(source => source.trim())""")
+        undrawn = self.page.locator(".jupyter-widgets-error-widget").or_(
+            self.page.get_by_text("Error displaying widget")
+        )
+        return [
+            *self.page.evaluate("kernelErrors"),
+            *undrawn.all_inner_texts(),
+            *(f"not run: {source}" for source in unrun[:1]),
+        ]
+
+    def screenshots(self, folder, stem):
+        """Save the whole notebook, a screenful at a time, and return the files."""
+        folder.mkdir(parents=True, exist_ok=True)
+        scroller = self.page.locator(".jp-NotebookPanel:visible .jp-WindowedPanel-outer")
+        step = scroller.evaluate("node => node.clientHeight") - 80
+        end = scroller.evaluate("""node => node.scrollTop - node.getBoundingClientRect().top
+            + [...node.querySelectorAll('.jp-Cell')].at(-1).getBoundingClientRect().bottom""")
+        files = []
+        for number, top in enumerate(range(0, int(end), step), start=1):
+            scroller.evaluate("(node, top) => node.scrollTo({top, behavior: 'instant'})", top)
+            self.settle()
+            files.append(folder / f"{stem}-{number:02}.png")
+            self.page.screenshot(path=files[-1])
+        return files

@@ -1,0 +1,75 @@
+"""Every lesson, in a real browser, launched by the real `keeping-score start`."""
+
+from importlib.util import find_spec
+
+import pytest
+from nbformat.v4 import new_code_cell, new_notebook
+
+from helpers.cli._notebooks import code_cells, notebook_bytes, read_notebook
+from helpers.cli._saved_form import WIDGET_VIEW
+from helpers.lab._course import lessons
+from tests.browser.driver import find_chromium, jupyterlab
+from tests.browser.widgets import unresponsive
+from tests.support.lesson_rules import shows
+from tests.support.programs import need
+
+pytestmark = pytest.mark.thorough
+
+FAULTY_WIDGETS = """
+from ipywidgets import HTML, Dropdown, IntSlider, VBox
+
+def show(control, on_change):
+    view = HTML("start").add_class("ks-view")
+    control.observe(lambda change: on_change(view, change.new), "value")
+    display(VBox([control, view]).add_class("ks-widget"))
+
+def echo(view, value):
+    view.value = str(value)
+
+show(IntSlider(description="sound"), echo)
+show(Dropdown(options=[1, 2], description="sound"), echo)
+show(IntSlider(description="deaf"), lambda view, value: None)
+show(IntSlider(description="crashes"), lambda view, value: 1 / 0)
+"""
+
+
+@pytest.fixture(scope="module")
+def lab(pytestconfig, tmp_path_factory):
+    need(pytestconfig, find_spec("playwright"), "playwright")
+    need(pytestconfig, find_chromium(), "chromium")
+    with pytest.MonkeyPatch.context() as patch:
+        # This starts before the fixture that hides a developer's own settings from each test.
+        for name in ("COURSE_REDIS", "COURSE_DATABASE", "COURSE_KAFKA", "COURSE_CLUSTER"):
+            patch.delenv(name, raising=False)
+        with jupyterlab(tmp_path_factory.mktemp("lab")) as lab:
+            yield lab
+
+
+def test_the_printed_address_opens_the_first_lesson_with_no_pop_up(lab):
+    with lab.open() as notebook:
+        assert notebook.path() == f"notebooks/{lessons()[0].name}"
+        assert (
+            notebook.page.locator(".jp-Dialog, .Toastify__toast, .jp-OutputArea-child").all() == []
+        )
+
+
+@pytest.mark.parametrize("lesson", lessons(), ids=lambda path: path.stem)
+def test_lesson_runs_and_its_widgets_respond(lab, lesson):
+    saved_widgets = sum(shows(cell, WIDGET_VIEW) for cell in code_cells(read_notebook(lesson)))
+    with lab.open(f"notebooks/{lesson.name}") as notebook:
+        notebook.run_all()
+        assert notebook.problems() == []
+        if saved_widgets:
+            notebook.page.locator(".ks-widget, .ks-predict").nth(saved_widgets - 1).wait_for()
+        assert unresponsive(notebook) == []
+        assert notebook.problems() == []
+
+
+def test_a_deaf_or_crashing_widget_is_caught(lab):
+    kernelspec = read_notebook(lessons()[0]).metadata
+    content = new_notebook(cells=[new_code_cell(FAULTY_WIDGETS)], metadata=kernelspec)
+    (lab.server.folder / "faulty.ipynb").write_bytes(notebook_bytes(content))
+    with lab.open("faulty.ipynb") as notebook:
+        notebook.run_all()
+        assert [text.split()[0] for text in unresponsive(notebook)] == ["deaf", "crashes"]
+        assert "ZeroDivisionError" in notebook.problems()[0]

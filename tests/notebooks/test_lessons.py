@@ -1,0 +1,46 @@
+"""One set of saved outputs must be true on every backend."""
+
+import copy
+
+import pytest
+
+from helpers.cli._notebooks import notebook_bytes, read_notebook
+from helpers.lab._course import lessons
+from helpers.lab._servers import LocalServer
+from tests.support.nbval import run_nbval
+from tests.support.programs import need_server
+
+each_lesson = pytest.mark.parametrize("lesson", lessons(), ids=lambda path: path.stem)
+
+
+@pytest.fixture(params=["embedded", "local", "redis8", "valkey"])
+def backend_settings(request, pytestconfig):
+    if request.param == "embedded":
+        yield {}
+    elif request.param == "local":
+        need_server(pytestconfig)
+        yield {"COURSE_REDIS": "local"}
+    else:
+        with LocalServer(need_server(pytestconfig, request.param)) as server:
+            yield {"COURSE_REDIS": server.url}
+
+
+@each_lesson
+def test_saved_outputs(lesson, backend_settings):
+    run_nbval(lesson, backend_settings)
+
+
+@pytest.mark.thorough
+@each_lesson
+def test_each_cell_can_run_twice(lesson, tmp_path):
+    """nbval counts from 0, so here its cells 0 and 1 are the lesson's first code cell."""
+    notebook = read_notebook(lesson)
+    doubled = []
+    for cell in notebook.cells:
+        again = copy.deepcopy(cell)
+        again.id = f"{cell.id}-again"
+        doubled += [cell, again]
+    notebook.cells = doubled
+    path = tmp_path / lesson.name
+    path.write_bytes(notebook_bytes(notebook))
+    run_nbval(path)

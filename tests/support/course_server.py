@@ -1,0 +1,62 @@
+"""The real `keeping-score start`, run as a learner runs it."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sysconfig
+from contextlib import suppress
+from urllib.request import ProxyHandler, Request, build_opener
+
+from helpers.lab._servers import free_port, wait_until
+from tests.support.processes import kill_tree
+
+COMMAND = shutil.which("keeping-score", path=sysconfig.get_path("scripts"))
+
+
+class CourseServer:
+    """JupyterLab on a new work folder under `scratch`."""
+
+    def __init__(self, scratch, *options, command=COMMAND, env=None):
+        self.folder, self._log, self.port = scratch / "course", scratch / "start.log", free_port()
+        self.origin = f"http://127.0.0.1:{self.port}"
+        private = {"JUPYTER_RUNTIME_DIR": scratch / "runtime", "IPYTHONDIR": scratch / "ipython"}
+        with self._log.open("wb") as log:
+            self.process = subprocess.Popen(
+                [command, str(self.folder), "--no-browser", f"--port={self.port}", *options],
+                cwd=scratch,
+                env={**os.environ, **{k: str(v) for k, v in private.items()}, **(env or {})},
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+            )
+        try:
+            wait_until(self._is_ready, "JupyterLab to start", seconds=120)
+        except BaseException:
+            kill_tree(self.process)
+            raise
+        self.address, self.token = re.search(r"http://\S+\?token=(\w+)", self.output()).group(0, 1)
+
+    def _is_ready(self):
+        assert self.process.poll() is None, self.output()
+        return "Ctrl+C" in self.output()
+
+    def output(self):
+        return self._log.read_text(encoding="utf-8", errors="replace")
+
+    def api(self, path, method="GET", token=None):
+        headers = {"Authorization": f"token {self.token if token is None else token}"}
+        request = Request(f"{self.origin}/{path}", headers=headers, method=method)
+        with build_opener(ProxyHandler({})).open(request, timeout=60) as response:
+            return json.loads(response.read() or "null")
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        with suppress(OSError, subprocess.TimeoutExpired):
+            self.api("api/shutdown", "POST")
+            self.process.wait(20)
+        if self.process.poll() is None:
+            kill_tree(self.process)
