@@ -1,7 +1,8 @@
 """The ``CheckIns`` class: it checks arguments, and marks and counts bits."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import date, datetime, tzinfo
+from typing import Any
 
 from helpers._core import checks
 from helpers._core.client import Client
@@ -10,7 +11,7 @@ from helpers._core.lua import Script
 from helpers._core.times import ClockFn, check_day, day_range
 from helpers.checkins import _cohorts, _lists, _streaks
 from helpers.checkins._cohorts import Cohort
-from helpers.checkins._layout import SHARD_IDS, Layout, check_ids, locate
+from helpers.checkins._layout import ALL_IDS, SHARD_IDS, Layout, check_ids, locate
 
 MARK = Script(__file__, "mark.lua")
 UNMARK = Script(__file__, "unmark.lua")
@@ -110,6 +111,13 @@ class CheckIns:
         """The users whom ``count_inactive`` counts, in ascending order."""
         days = day_range(first_day, last_day, MAX_DAYS)
         return _lists.inactive(self._r, self._layout, days, population)
+
+    def queue_count(self, pipeline: Any, day: date) -> Callable[[Any], int]:
+        """Queue ``count(day)`` as one command. Return the function that reads its reply."""
+        keys = [self._layout.index(check_day("day", day)), self._layout.scratch]
+        # The whole script is sent, because a pipeline cannot stop to load a missing one.
+        pipeline.execute_command("EVAL", COUNT.source, 2, *keys, "OR", 0, ALL_IDS[-1], SHARD_IDS)
+        return int
 
     def history(self, user_id: int, first_day: date, last_day: date) -> list[date]:
         """The days of a range on which the user checked in, earliest first."""

@@ -4,9 +4,10 @@ A page has ``ks:visitors:{name}:2026-03-02:page:/pricing``, and the whole site h
 ``ks:visitors:{name}:2026-03-02:site``.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import date, datetime, tzinfo
 from numbers import Integral
+from typing import Any
 from uuid import UUID
 
 from helpers._core import checks
@@ -14,9 +15,10 @@ from helpers._core.client import Client
 from helpers._core.daily import MAX_DAYS, Calendar, batch
 from helpers._core.keys import key
 from helpers._core.lua import Script
-from helpers._core.times import ClockFn, day_range
+from helpers._core.times import ClockFn, check_day, day_range
 
 ADD = Script(__file__, "add.lua")
+COUNT = Script(__file__, "count.lua")
 MAX_PAGE_BYTES = 2_048
 
 
@@ -62,6 +64,11 @@ class Visitors:
     def count_site(self, first_day: date, last_day: date | None = None) -> int:
         """The visitors to any page, on one day or over a range."""
         return self._r.pfcount(*map(self._site_key, _days(first_day, last_day)))
+
+    def queue_count_site(self, pipeline: Any, day: date) -> Callable[[Any], int]:
+        """Queue ``count_site(day)`` as one command. Return the function that reads its reply."""
+        pipeline.execute_command("EVAL", COUNT.source, 1, self._site_key(check_day("day", day)))
+        return int
 
     def _add(self, page: str, visitors: list[str], when: datetime | None) -> None:
         day = self._calendar.day_of(when)
