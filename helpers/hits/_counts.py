@@ -1,0 +1,57 @@
+"""Hits for each path, in a sorted set that cannot outgrow its capacity."""
+
+from typing import NamedTuple
+
+from helpers._core import checks
+from helpers._core.client import Client, as_number, as_text
+from helpers._core.entry import Entry
+from helpers._core.keys import key
+from helpers._core.lua import Script
+
+MAX_CAPACITY = 100_000
+MAX_TOP = 1_000
+
+_COUNT = Script(__file__, "count.lua")
+_TOP = Script(__file__, "top.lua")
+
+
+class Ranking(NamedTuple):
+    """The busiest paths. No count is too low, and none is too high by over ``max_overcount``."""
+
+    entries: list[Entry]
+    max_overcount: int
+
+
+class PathCounts:
+    """Counts hits for at most ``capacity`` paths: exactly, until there are more than that.
+
+    After that a new path takes the place, and the count, of the quietest. A path that has more
+    than one in ``capacity`` of all hits is never lost.
+    """
+
+    def __init__(self, r: Client, name: str, capacity: int = 1_000) -> None:
+        tag = (checks.text("name", name),)
+        self._r = r
+        self._capacity = checks.whole("capacity", capacity, 1, MAX_CAPACITY)
+        self._keys = [key("hits", tag, "counts"), key("hits", tag, "dropped")]
+
+    def add(self, path: str) -> int:
+        """Count one hit, and return the path's count."""
+        return _COUNT(self._r, self._keys, (checks.text("path", path), self._capacity))
+
+    def top(self, n: int) -> Ranking:
+        """The ``n`` busiest paths. Equal counts share a rank."""
+        n = checks.whole("n", n, 0, MAX_TOP)
+        # For n = 0 the last index would be -1, which Redis reads as "to the end".
+        rows, dropped = _TOP(self._r, self._keys, (max(n - 1, 0),))
+        entries: list[Entry] = []
+        for path, text in zip(rows[::2], rows[1::2], strict=True):
+            count = as_number(text)
+            tied = entries and entries[-1].score == count
+            rank = entries[-1].rank if tied else len(entries) + 1
+            entries.append(Entry(as_text(path), count, rank))
+        return Ranking(entries[:n], int(dropped))
+
+    def clear(self) -> None:
+        """Forget every count."""
+        self._r.delete(*self._keys)
