@@ -244,8 +244,7 @@ def _size(argument: str, size: int) -> int:
 
 
 def _skipped(number: int, size: int) -> int:
-    # No board reaches 10**12 entries, and Lua would write a much larger position as 1e+15.
-    return min((checks.whole("number", number, 1) - 1) * size, 10**12)
+    return (checks.whole("number", number, 1) - 1) * size
 
 
 def _score_range(low: float, high: float) -> tuple[float, float]:

@@ -22,7 +22,7 @@ def merge(target: Store, sources: Sequence[Store], how: str, draft: Store) -> No
     try:
         for source in sources:
             unseen = (member for member in _members(source) if member not in seen)
-            while members := list(islice(unseen, MAX_BATCH)):
+            while members := list(dict.fromkeys(islice(unseen, MAX_BATCH))):
                 seen.update(members)
                 draft.write("set", _combined_rows(sources, members, how))
                 write_data(draft, _combined_data(sources, members))
@@ -35,7 +35,7 @@ def merge(target: Store, sources: Sequence[Store], how: str, draft: Store) -> No
 
 
 def _members(store: Store) -> Iterator[str]:
-    """Everyone who stays on the board during the scan, even if they move."""
+    """Everyone who stays on the board during the scan, even if they move. Some repeat."""
     if store.ties == "member":
         pairs = store.r.zscan_iter(store.keys.scores, count=MAX_BATCH)
     else:  # a move changes the element's prefix, and ZSCAN could then miss it
@@ -58,7 +58,8 @@ def _combined_rows(sources: Sequence[Store], members: list[str], how: str) -> li
             score, prefix = better(found)
         else:
             scores, prefixes = zip(*found, strict=True)
-            score, prefix = checks.number(f"{member!r}'s sum", sum(scores)), tie_break(prefixes)
+            score = checks.number(f"the sum for {member!r}", sum(scores))
+            prefix = tie_break(prefixes)
         rows.append((member, score, "", prefix))
     return rows
 

@@ -20,6 +20,7 @@ end
 
 -- Up to `size` entries from position `first`. Only the first one's rank needs the server.
 local function slice(first, size)
-  local rows = size > 0 and redis.call(RANGE, scores, first, first + size - 1, 'WITHSCORES') or {}
+  local from, to = string.format('%.0f', first), string.format('%.0f', first + size - 1)
+  local rows = size > 0 and redis.call(RANGE, scores, from, to, 'WITHSCORES') or {}
   return {first, rows[1] and rank_of(rows[2], first) or 0, rows}
 end

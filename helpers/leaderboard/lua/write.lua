@@ -91,7 +91,7 @@ if next(new_events) then
   end
   local lifetime = ARGV[5] == '' and remember or math.max(remember, 86400)
   if redis.call('TTL', events) <= lifetime then
-    redis.call('EXPIRE', events, lifetime)
+    redis.call('EXPIRE', events, exact(lifetime))
   end
 end
 expire_in(ttl)

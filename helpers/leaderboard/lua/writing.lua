@@ -34,7 +34,7 @@ end
 -- The keys expire in the same millisecond, so nobody sees half a board. 0 means never.
 local function expire_in(seconds)
   if seconds > 0 then
-    redis.call('EXPIRE', meta, seconds)
+    redis.call('EXPIRE', meta, exact(seconds))
     local moment = exact(redis.call('PEXPIRETIME', meta))
     for _, key in ipairs({scores, levels, prefixes, data}) do
       redis.call('PEXPIREAT', key, moment)

@@ -1,0 +1,139 @@
+import pytest
+
+from helpers.lab._clock import Clock
+from helpers.leaderboard import Leaderboard, Seasons, _merging
+
+
+def three_boards(r, **options):
+    return [Leaderboard(r, name, group="game", **options) for name in ("all", "solo", "duo")]
+
+
+@pytest.mark.parametrize(
+    ("order", "how", "expected"),
+    [
+        ("high", "sum", [("a", 7, 1), ("c", 3, 2), ("b", 0.5, 3)]),
+        ("high", "best", [("a", 5, 1), ("c", 3, 2), ("b", 0.5, 3)]),
+        ("low", "best", [("b", 0.5, 1), ("a", 2, 2), ("c", 3, 3)]),
+    ],
+)
+def test_merge(any_client, order, how, expected):
+    total, solo, duo = three_boards(any_client, order=order, ranks="dense")
+    total.set("stale", 4)
+    solo.set_many({"a": 5, "b": 0.5})
+    duo.set_many({"a": 2, "c": 3})
+    solo.set_data({"a": "old", "b": "only"})
+    duo.set_data({"a": "new"})
+    for _ in range(2):
+        total.merge([solo, duo], how)
+        assert total.top(9) == total.among(["a", "b", "c"]) == expected
+    assert total.data(["a", "b", "c"]) == {"a": "new", "b": "only"}
+    assert (len(solo), len(duo), any_client.ttl(total.key)) == (2, 2, -1)
+    assert list(any_client.scan_iter("*draft*")) == []
+
+
+@pytest.mark.parametrize("order", ["high", "low"])
+@pytest.mark.parametrize(("how", "expected"), [("sum", "mzan"), ("best", "amzn")])
+def test_merge_keeps_who_came_first(r, order, how, expected):
+    clock = Clock()
+    total, solo, duo = three_boards(r, order=order, ties="earliest", clock=clock)
+    for board, member in [(solo, "a"), (duo, "m"), (solo, "z"), (duo, "a")]:
+        board.set(member, 0)
+        clock.advance(1)
+    total.merge([solo, duo], how)
+    Leaderboard(r, "all", order, ties="earliest", group="game", clock=Clock(0)).set("n", 0)
+    assert "".join(entry.member for entry in total.top(9)) == expected
+
+
+@pytest.mark.parametrize(("how", "second"), [("sum", 10), ("best", 30)])
+def test_merge_picks_a_second_field(r, how, second):
+    total, solo, duo = three_boards(r, ties="second_low")
+    solo.set("a", 5, second=30)
+    duo.set("a", 4, second=10)
+    total.merge([solo, duo], how)
+    assert total.second("a") == second
+
+
+@pytest.mark.parametrize("ties", ["member", "earliest"])
+def test_merge_in_steps_counts_each_member_once_while_they_move(real, monkeypatch, ties):
+    _, solo, duo = three_boards(real, ties=ties)
+    total = Leaderboard(real, "all", ties=ties, group="game", cap=2400)
+    scores = {f"p{i}": i for i in range(2500)}
+    solo.set_many(scores)
+    duo.set_many(scores)
+    write_data = _merging.write_data
+
+    def shuffle_between_steps(*args):
+        solo.set_many(dict.fromkeys(scores, -1))
+        solo.set_many(scores)
+        write_data(*args)
+
+    monkeypatch.setattr(_merging, "write_data", shuffle_between_steps)
+    total.merge([solo, duo])
+    merged = [entry for number in (1, 2, 3) for entry in total.page(number, 1000)]
+    assert merged == [(f"p{i}", 2 * i, 2500 - i) for i in range(2499, 99, -1)]
+
+
+def test_a_member_that_a_scan_repeats_is_summed_once(embedded, monkeypatch):
+    total, solo, _ = three_boards(embedded)
+    solo.set("a", 1)
+    monkeypatch.setattr(embedded, "zscan_iter", lambda *_, **__: [("a", 1), ("a", 1)])
+    total.merge([solo])
+    assert total.top(2) == [("a", 1, 1)]
+
+
+def test_merging_empty_boards_empties_the_target(r):
+    total, solo, duo = three_boards(r)
+    total.set("a", 1)
+    total.merge([solo, duo])
+    assert r.keys() == []
+
+
+def test_a_refused_merge_or_replace_changes_nothing(r):
+    total, solo, duo = three_boards(r)
+    for board in (total, solo, duo):
+        board.set("a", 2**52)
+    keys = sorted(r.keys())
+    low = Leaderboard(r, "all", "low", group="game")
+    for call, named in [
+        (lambda: total.merge([solo, duo]), "sum for 'a'"),
+        (lambda: total.merge([]), "sources"),
+        (lambda: total.merge([solo, solo]), "twice"),
+        (lambda: total.merge([total, solo]), "sources"),
+        (lambda: total.merge(solo), "sources"),
+        (lambda: total.merge([solo], "mean"), "how"),
+        (lambda: total.merge([Leaderboard(r, "solo")]), "group"),
+        (lambda: low.merge([solo]), "order"),
+        (lambda: low.merge([Leaderboard(r, "solo", "low", group="game")]), "order=high"),
+        (lambda: total.replace(total), "source"),
+        (lambda: total.replace("solo"), "source"),
+        (lambda: total.replace(total.draft()), "never been written"),
+        (lambda: total.replace(Leaderboard(r, "solo", group="game", cap=3)), "cap"),
+    ]:
+        with pytest.raises((TypeError, ValueError), match=named):
+            call()
+    assert sorted(r.keys()) == keys
+    assert total.top(2) == [("a", 2**52, 1)]
+
+
+def test_replace_brings_the_sources_event_ids_and_is_safe_to_repeat(any_client):
+    board = Leaderboard(any_client, "game", ranks="dense", ties="earliest")
+    board.add("old", 9, event_id="only in the old")
+    board.set_data({"old": 1})
+    draft = board.draft()
+    draft.add("new", 5, event_id="in the new")
+    assert any_client.ttl(draft.key) > 0
+    board.replace(draft)
+    with pytest.raises(ValueError, match="moved already"):
+        board.replace(draft)
+    assert (board.top(9), board.data(["old"]), len(draft)) == ([("new", 5, 1)], {}, 0)
+    assert any_client.ttl(board.key) == -1
+    assert board.add("new", 5, event_id="in the new") == 5
+    assert board.add("new", 1, event_id="only in the old") == 6
+
+
+def test_a_replaced_season_keeps_its_own_lifetime(r):
+    season = Seasons(r, "cup", keep=10_000_000).board()
+    draft = season.draft()
+    draft.set("a", 1)
+    season.replace(draft)
+    assert r.ttl(season.key) > 9_000_000

@@ -1,0 +1,92 @@
+from datetime import UTC, date, datetime
+
+import pytest
+
+from helpers.lab._clock import Clock
+from helpers.leaderboard import Leaderboard, Seasons
+
+HOUR, DAY = 3600, 86_400
+NEW_YORK = "America/New_York"
+
+
+@pytest.mark.parametrize(
+    ("period", "when", "back", "label"),
+    [
+        ("week", date(2025, 12, 30), 0, "2026-W01"),
+        ("week", date(2026, 1, 1), 0, "2026-W01"),
+        ("week", date(2027, 1, 1), 0, "2026-W53"),
+        ("week", date(2027, 1, 4), 1, "2026-W53"),
+        ("day", datetime(2026, 3, 2, 4, 30, tzinfo=UTC), 0, "2026-03-01"),
+        ("week", datetime(2026, 3, 2, 4, 30, tzinfo=UTC), 0, "2026-W09"),
+        ("month", datetime(2026, 3, 1, 4, 30, tzinfo=UTC), 0, "2026-02"),
+        ("month", date(2026, 3, 31), 1, "2026-02"),
+        ("month", date(2026, 1, 31), 13, "2024-12"),
+        ("day", date(2028, 3, 1), 1, "2028-02-29"),
+    ],
+)
+def test_labels(embedded, period, when, back, label):
+    assert Seasons(embedded, "cup", period, NEW_YORK).label(when, back=back) == label
+
+
+@pytest.mark.parametrize(
+    ("tz", "midnight", "hours"),
+    [
+        (NEW_YORK, "2026-03-08 05:00", 23),
+        (NEW_YORK, "2026-11-01 04:00", 25),
+        ("America/Santiago", "2026-09-05 04:00", 24),  # ends at a midnight that is skipped
+        ("America/Santiago", "2026-09-06 04:00", 23),
+    ],
+)
+def test_a_day_follows_daylight_saving(r, tz, midnight, hours):
+    clock = Clock(midnight)
+    days = Seasons(r, "cup", "day", tz, keep=DAY, clock=clock)
+    days.board().add("ada", 1)
+    assert r.ttl(days.board().key) == pytest.approx(hours * HOUR + DAY, abs=60)
+    clock.advance(hours * HOUR - 1)
+    assert days.board().add("ada", 1) == 2
+    clock.advance(1)
+    assert days.board().top(1) == []
+    assert days.board(back=1).top(1) == [("ada", 2, 1)]
+
+
+def test_all_of_a_season_expires_together(real):
+    board = Seasons(real, "cup", ties="earliest").board()
+    board.add("ada", 1)
+    board.set_data({"ada": "Oslo"})
+    moments = [real.pexpiretime(key) for key in real.scan_iter()]
+    assert len(moments) == 5
+    assert min(moments) == max(moments) > 0
+
+
+@pytest.mark.parametrize(("clock", "ttl"), [(None, 600), (Clock(), DAY)])
+def test_a_write_to_a_season_long_past_is_kept(any_client, clock, ttl):
+    board = Seasons(any_client, "cup", keep=600, clock=clock).board(date(1999, 1, 1))
+    board.set("ada", 1)
+    assert board.top(1) == [("ada", 1, 1)]
+    assert any_client.ttl(board.key) == pytest.approx(ttl, abs=60)
+
+
+def test_a_season_can_be_kept_for_ever_and_is_no_other_board(r):
+    season = Seasons(r, "cup", keep=None).board(date(2026, 1, 1))
+    season.set("ada", 1)
+    assert r.ttl(season.key) == -1
+    assert season.key == "ks:board:{cup}:cup:2026-W01:scores"
+    assert len(Leaderboard(r, "cup:2026-W01", group="cup")) == 0
+
+
+@pytest.mark.parametrize(
+    ("call", "named"),
+    [
+        (lambda r: Seasons(r, "cup", "year"), "period"),
+        (lambda r: Seasons(r, "cup", tz="Mars/Olympus"), "tz"),
+        (lambda r: Seasons(r, "cup", keep=0), "keep"),
+        (lambda r: Seasons(r, "cup", order="up"), "order"),
+        (lambda r: Seasons(r, "cup").board(datetime.fromisoformat("2026-03-02")), "when"),
+        (lambda r: Seasons(r, "cup").board("2026-03-02"), "when"),
+        (lambda r: Seasons(r, "cup").board(back=-1), "back"),
+        (lambda r: Seasons(r, "cup", "month").board(back=10**15), "back"),
+    ],
+)
+def test_bad_input(embedded, call, named):
+    with pytest.raises((TypeError, ValueError), match=named):
+        call(embedded)
