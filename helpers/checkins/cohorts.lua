@@ -10,6 +10,15 @@ for cohort = 1, cohorts do
   for column = 1, periods + 1 do rows[cohort][column] = 0 end
 end
 
+-- Past the end of its shorter input, Redis 7's BITOP crawls byte by byte. A cohort of consecutive
+-- ids ends early and is used many times, so it pays to copy it once and fill it out with zeros.
+local function padded(bitmap, bytes, label)
+  if redis.call('STRLEN', bitmap) + 64 >= bytes then return bitmap end
+  redis.call('BITOP', 'OR', scratch(label), bitmap)
+  redis.call('SETBIT', scratch(label), bytes * 8 - 1, 0)
+  return scratch(label)
+end
+
 local function add_shard(shard)
   local members, both = {}, scratch('both')
   for cohort = 1, cohorts do
@@ -22,9 +31,11 @@ local function add_shard(shard)
   for period = 1, cohorts + periods - 1 do
     local last = joining_days + period * span
     local active = combine('OR', last - span + 1, last, shard, 'active')
+    local bytes = active and redis.call('STRLEN', active)
     for cohort = math.max(1, period - periods + 1), math.min(period, cohorts) do
       if active and members[cohort] then
         local column = period - cohort + 2
+        members[cohort] = padded(members[cohort], bytes, cohort)
         redis.call('BITOP', 'AND', both, members[cohort], active)
         rows[cohort][column] = rows[cohort][column] + redis.call('BITCOUNT', both)
       end

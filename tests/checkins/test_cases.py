@@ -100,6 +100,14 @@ def test_a_read_that_fails_half_way_leaves_no_scratch_key(r):
     assert stored_keys(r) == keys
 
 
+def test_a_cohort_table_leaves_the_stored_bitmaps_as_they_were(r):
+    checkins = CheckIns(r, "game")
+    checkins.mark_many([1, 2], NOON)
+    checkins.mark_many([2, 9_000], NOON + ONE_DAY)
+    assert checkins.cohorts(DAY, 2, 2) == [(DAY, 2, (2, 1)), (DAY + ONE_DAY, 2, (2, 0))]
+    assert r.strlen("ks:checkins:{game}:game:2026-03-02:0") == 1
+
+
 def test_long_streaks_and_the_longest_range(real):
     checkins = CheckIns(real, "game")
     for back in range(300):

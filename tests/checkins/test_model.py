@@ -12,7 +12,7 @@ from tests.support.stored import stored_keys
 
 DAYS = [date(2028, 2, 26) + timedelta(days=n) for n in range(12)]  # across a leap day
 # Both sides of a byte's edge, in the first, the second and a distant shard.
-IDS = [base + bit for base in (0, SHARD_IDS, 15_000 * SHARD_IDS) for bit in (0, 7, 8, 300)]
+IDS = [base + bit for base in (0, SHARD_IDS, 15_000 * SHARD_IDS) for bit in (0, 7, 8, 700)]
 
 users = st.sampled_from(IDS)
 days = st.sampled_from(DAYS[:5])
@@ -55,7 +55,7 @@ def test_counts_and_lists_match_the_model(r, script, one, other, low, high):
             inside = sorted(user for user in expected if ids is None or user in ids)
             assert checkins.active(first, last, on=on, ids=ids) == inside
             assert checkins.count_active(first, last, on=on, ids=ids) == len(inside)
-    for population in (IDS[::-2] * 2, range(low, low + 400), range(0, 400, 4)):
+    for population in (IDS[::-2] * 2, range(low, low + 800), range(0, 800, 4)):
         absent = sorted(set(population) - set.union(*sets))
         assert checkins.inactive(population, first, last) == absent
         assert checkins.count_inactive(population, first, last) == len(absent)
