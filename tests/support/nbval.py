@@ -12,7 +12,7 @@ SANITIZE = Path(__file__).with_name("nbval_sanitize.cfg")
 NOTEBOOK_SECONDS = 280
 
 
-def run_nbval(notebook, env=None, cell_seconds=CELL_SECONDS):
+def run_nbval(notebook, env=None, cell_seconds=CELL_SECONDS, python=sys.executable):
     """Fail, with nbval's report, unless every cell gives its saved output.
 
     `env` adds settings such as COURSE_REDIS. The notebook gets a pytest of its own, so its cells
@@ -24,7 +24,7 @@ def run_nbval(notebook, env=None, cell_seconds=CELL_SECONDS):
         inherited = kernel_environment(folder).items()
         environment = {name: value for name, value in inherited if not name.startswith("PYTEST_")}
         command = [
-            *(sys.executable, "-m", "pytest", notebook.name, "-q", "-x", "--color=no"),
+            *(python, "-m", "pytest", notebook.name, "-q", "-x", "--color=no"),
             *("-p", "nbval.plugin", "-p", "no:cacheprovider", "--nbval", "--nbval-current-env"),
             f"--nbval-cell-timeout={cell_seconds}",
             f"--nbval-sanitize-with={SANITIZE}",

@@ -1,0 +1,32 @@
+"""A small course of the tests' own, which they are free to edit and upgrade."""
+
+import pytest
+from click.testing import CliRunner
+
+from helpers.cli import main
+from helpers.lab import _course
+from tests.support.notebook_files import write_notebook
+
+
+@pytest.fixture
+def small_course(tmp_path, monkeypatch):
+    """The root of the course. The current directory is an empty folder beside it."""
+    root = (tmp_path / "checkout").resolve()
+    for name in ("notebooks/00_start_here", "notebooks/02_ranks", "exercises/02_ranks"):
+        write_notebook(root / f"{name}.ipynb", "print('Zoë')", output="Zoë\n")
+    monkeypatch.setattr(_course, "checkout", lambda: root)
+    (tmp_path / "home").mkdir()
+    monkeypatch.chdir(tmp_path / "home")
+    return root
+
+
+@pytest.fixture
+def keeping_score():
+    """Run the command, check its exit code, and return what it printed."""
+
+    def run(*arguments, exit_code=0):
+        result = CliRunner().invoke(main, [str(each) for each in arguments], catch_exceptions=False)
+        assert result.exit_code == exit_code, result.output
+        return result.output
+
+    return run

@@ -1,0 +1,97 @@
+import re
+import shutil
+
+import pytest
+from nbformat.v4 import new_markdown_cell
+
+from helpers.cli._notebooks import notebook_bytes, read_notebook
+from helpers.lab import _course
+from tests.support.notebook_files import write_notebook
+
+TIMED = "# NBVAL_IGNORE_OUTPUT\nimport time; print(time.time_ns())"
+IN_PIECES = "import os; print('é', flush=True); print(os.environ.get('COURSE_REDIS'))"
+WIDGET = "import ipywidgets; ipywidgets.IntSlider()"
+
+
+@pytest.fixture
+def lesson(small_course):
+    return small_course / "notebooks/02_ranks.ipynb"
+
+
+def test_a_second_refresh_gives_no_diff(lesson, small_course, keeping_score, monkeypatch):
+    monkeypatch.setenv("COURSE_REDIS", "local")
+    other = (small_course / "notebooks/00_start_here.ipynb").read_bytes()
+    notebook = read_notebook(write_notebook(lesson, TIMED, IN_PIECES, WIDGET, WIDGET))
+    notebook.metadata.jupytext = {"formats": "ipynb,py"}
+    lesson.write_bytes(notebook_bytes(notebook))
+    assert "saved" in keeping_score("refresh", "02")
+    first, notebook = lesson.read_bytes(), read_notebook(lesson)
+    assert [output.text for output in notebook.cells[1].outputs] == ["é\nNone\n"]
+    assert set(notebook.metadata) == {"kernelspec", "language_info"}
+    assert len({cell.id for cell in notebook.cells}) == 4
+    assert "unchanged" in keeping_score("refresh", "02")
+    assert lesson.read_bytes() == first
+    assert (small_course / "notebooks/00_start_here.ipynb").read_bytes() == other
+
+
+@pytest.mark.thorough
+def test_an_exempt_cell_is_renewed_only_when_edited(lesson, keeping_score):
+    def edit_and_refresh(edit):
+        notebook = read_notebook(lesson)
+        edit(notebook.cells)
+        lesson.write_bytes(notebook_bytes(notebook))
+        keeping_score("refresh", "02")
+        return read_notebook(lesson).cells[-1].outputs
+
+    write_notebook(lesson, TIMED)
+    first = edit_and_refresh(lambda cells: None)
+    assert edit_and_refresh(lambda cells: cells.insert(0, new_markdown_cell("Hello"))) == first
+    assert edit_and_refresh(lambda cells: cells[-1].update(source=TIMED + "  # ns")) != first
+
+
+def test_check_fails_on_a_stale_lesson_and_changes_nothing(lesson, keeping_score):
+    before = write_notebook(lesson, "print(61)", output="60\n").read_bytes()
+    assert "STALE      notebooks/02_ranks" in keeping_score("refresh", "--check", "2", exit_code=1)
+    assert lesson.read_bytes() == before
+
+
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.thorough)
+
+
+@pytest.mark.parametrize(
+    ("source", "reason"),
+    [
+        ("1 / 0", "ZeroDivisionError"),
+        slow("import warnings; warnings.warn('careful')", "wrote to stderr"),
+        slow("import os; print(os.getcwd())", "path of this machine"),
+        slow("import os; os._exit(1)", "killed the kernel"),
+    ],
+)
+def test_a_failing_cell_is_shown_and_nothing_is_saved(lesson, keeping_score, source, reason):
+    before = write_notebook(lesson, "1", source).read_bytes()
+    said = keeping_score("refresh", "02", exit_code=1)
+    assert f"02_ranks.ipynb was not saved: code cell 2\n\n    {source}" in said
+    assert reason in said
+    assert lesson.read_bytes() == before
+
+
+def test_a_damaged_or_unknown_lesson_is_named(lesson, keeping_score):
+    assert "No lesson is called '99'" in keeping_score("refresh", "99", exit_code=2)
+    lesson.write_bytes(b"{")
+    assert "02_ranks.ipynb is not a valid notebook" in keeping_score("refresh", "02", exit_code=1)
+
+
+@pytest.mark.parametrize(
+    "original",
+    [*_course.lessons()[:1], *map(slow, _course.lessons()[1:2])],
+    ids=lambda path: path.stem,
+)
+def test_refreshing_a_real_lesson_gives_no_diff(original, tmp_path, keeping_score):
+    def without_pictures(path):
+        """Their bytes depend on the platform's fonts and zlib."""
+        return re.sub(r"iVBORw0KGgo[A-Za-z0-9+/=]+", "", path.read_text(encoding="utf-8"))
+
+    shutil.copy(original, tmp_path)
+    keeping_score("refresh", tmp_path / original.name)
+    assert without_pictures(tmp_path / original.name) == without_pictures(original)

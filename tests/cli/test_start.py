@@ -1,0 +1,173 @@
+import json
+import socket
+import subprocess
+import sys
+from pathlib import Path
+from urllib.error import HTTPError
+
+import psutil
+import pytest
+
+from helpers.cli._notebooks import read_notebook
+from helpers.lab._servers import free_port
+from tests.support.course_server import COMMAND, CourseServer
+from tests.support.notebook_files import sources, write_notebook
+from tests.support.programs import need_program
+
+LESSON = "notebooks/02_ranks.ipynb"
+MINE = Path("my-course", LESSON)
+MANIFEST = Path("my-course/.keeping-score/manifest.json")
+
+
+def files_in(folder):
+    return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_the_copy_has_no_outputs_and_no_masters(small_course, keeping_score):
+    write_notebook(small_course / "exercises/masters/02_ranks.ipynb", "answer")
+    write_notebook(small_course / "notebooks/.ipynb_checkpoints/02_ranks-checkpoint.ipynb", "old")
+    (small_course / "notebooks/games.csv").write_bytes(b"a,b\n")
+    assert "Copied 4 files" in keeping_score("start", "--copy-only")
+    assert files_in(Path("my-course")) == {
+        ".gitignore",
+        ".keeping-score/manifest.json",
+        "exercises/02_ranks.ipynb",
+        "notebooks/00_start_here.ipynb",
+        "notebooks/games.csv",
+        LESSON,
+    }
+    (cell,) = read_notebook(MINE).cells
+    assert (cell.source, cell.outputs, cell.execution_count) == ("print('Zoë')", [], None)
+    assert json.loads(MANIFEST.read_bytes())["version"] == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "folder"),
+    [([], "my-course"), (["mön cours"], "mön cours"), (["start", "docter"], "docter")],
+)
+def test_start_is_the_default_command(small_course, keeping_score, arguments, folder):
+    keeping_score(*arguments, "--copy-only")
+    assert Path(folder, LESSON).is_file()
+
+
+def test_a_mistyped_command_makes_no_folder(small_course, keeping_score):
+    assert "Did you mean 'refresh'" in keeping_score("refesh", exit_code=2)
+    assert list(Path().iterdir()) == []
+
+
+def test_git_ignores_the_folder(small_course, keeping_score, pytestconfig):
+    git = need_program(pytestconfig, "git")
+    subprocess.run([git, "init", "-q"], check=True)
+    keeping_score("--copy-only")
+    assert subprocess.check_output([git, "status", "--porcelain"]) == b""
+
+
+def test_a_folder_with_other_work_is_not_hidden_from_git(small_course, keeping_score):
+    Path("thesis.txt").touch()
+    keeping_score(".", "--copy-only")
+    assert not Path(".gitignore").exists()
+
+
+def test_starting_inside_the_work_folder_reuses_it(small_course, keeping_score, monkeypatch):
+    keeping_score("--copy-only")
+    monkeypatch.chdir(MINE.parent)
+    assert "Copied" not in keeping_score("--copy-only")
+    assert not Path("my-course").exists()
+
+
+def test_outputs_stay_until_an_upgrade_renews_an_unedited_lesson(small_course, keeping_score):
+    keeping_score("--copy-only")
+    ran = write_notebook(MINE, "print('Zoë')", "", output="mine").read_bytes()
+    keeping_score("--copy-only")
+    assert MINE.read_bytes() == ran
+    write_notebook(small_course / LESSON, "new")
+    assert f"Updated {LESSON}" in keeping_score("--copy-only")
+    assert sources(MINE) == ["new"]
+
+
+def test_an_edited_lesson_is_kept_and_named_when_a_newer_one_exists(small_course, keeping_score):
+    keeping_score("--copy-only")
+    write_notebook(MINE, "mine")
+    assert "newer" not in keeping_score("--copy-only")
+    write_notebook(small_course / LESSON, "new")
+    for _ in range(2):
+        said = keeping_score("--copy-only")
+        assert f"Kept your {LESSON}. The course has a newer version." in said
+        assert "keeping-score reset 02\n" in said
+        assert sources(MINE) == ["mine"]
+
+
+@pytest.mark.parametrize("damage", [b'{"cells": [{"source": "my wo', b"\xff\xfe", b"[]", b"{}"])
+def test_a_damaged_notebook_is_left_alone(small_course, keeping_score, damage):
+    keeping_score("--copy-only")
+    MINE.write_bytes(damage)
+    write_notebook(small_course / LESSON, "new")
+    keeping_score("--copy-only")
+    assert MINE.read_bytes() == damage
+
+
+def test_a_damaged_manifest_loses_nothing(small_course, keeping_score):
+    keeping_score("--copy-only")
+    write_notebook(MINE, "mine")
+    MANIFEST.write_bytes(b"{oops")
+    keeping_score("--copy-only")
+    assert sources(MINE) == ["mine"]
+    assert [path.read_bytes() for path in MANIFEST.parent.glob("*damaged*")] == [b"{oops"]
+
+
+def test_a_folder_from_a_newer_version_is_refused(small_course, keeping_score):
+    keeping_score("--copy-only")
+    MANIFEST.write_bytes(b'{"version": 2}')
+    assert "newer version" in keeping_score("--copy-only", exit_code=1)
+    assert MANIFEST.read_bytes() == b'{"version": 2}'
+
+
+@pytest.mark.parametrize("inside", [".", "notebooks", "exercises/mine"])
+def test_the_originals_cannot_be_a_work_folder(small_course, keeping_score, inside):
+    assert "originals" in keeping_score(small_course / inside, "--copy-only", exit_code=1)
+
+
+def test_a_file_cannot_be_a_work_folder(small_course, keeping_score):
+    Path("notes.txt").touch()
+    assert "notes.txt" in keeping_score("notes.txt", "--copy-only", exit_code=1)
+
+
+@pytest.mark.parametrize("before", [[], ["course"], ["--redis"]])
+def test_a_misplaced_or_mistyped_url_is_not_repeated(small_course, keeping_score, before):
+    said = keeping_score(*before, "rdis://:hunter2@127.0.0.1", "--copy-only", exit_code=2)
+    assert "--redis" in said
+    assert "hunter2" not in said
+
+
+def test_jupyterlab_is_private_and_uses_this_python(tmp_path):
+    other = tmp_path / "jupyter" / "kernels" / "python3"
+    other.mkdir(parents=True)
+    spec = {"argv": ["another-python"], "display_name": "Another", "language": "python"}
+    (other / "kernel.json").write_text(json.dumps(spec), encoding="utf-8")
+    url = f"redis://:hunter2@127.0.0.1:{free_port()}/0"
+    env = {"JUPYTER_PATH": str(tmp_path / "jupyter")}
+    with CourseServer(tmp_path, "--redis", url, env=env) as server:
+        kernels = server.api("api/kernelspecs")["kernelspecs"]
+        assert Path(kernels["python3"]["spec"]["argv"][0]).parent == Path(sys.executable).parent
+        with pytest.raises(HTTPError, match="403"):
+            server.api("api/contents", token="wrong")
+        started = psutil.Process(server.process.pid)
+        family = [started, *started.children(recursive=True)]
+        sockets = [each for process in family for each in process.net_connections()]
+        assert {each.laddr.ip for each in sockets if each.status == "LISTEN"} == {"127.0.0.1"}
+        server.api("api/kernels", "POST")
+        assert started.children(recursive=True)[-1].environ()["COURSE_REDIS"] == url
+    assert server.process.returncode == 0
+    assert "hunter2" not in server.output()
+    saved = [server.folder / name for name in files_in(server.folder)]
+    assert not any(b"hunter2" in path.read_bytes() for path in saved if path.suffix != ".ipynb")
+
+
+@pytest.mark.thorough
+def test_a_port_in_use_is_named(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = str(taken.getsockname()[1])
+        command = [COMMAND, "--no-browser", "--port", port]
+        result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
+    assert result.returncode == 1
+    assert f"port {port} is not available" in result.stderr
