@@ -3,6 +3,7 @@
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -16,6 +17,12 @@ from redis.retry import Retry
 
 LOOPBACK = "127.0.0.1"
 SLOTS = 16_384
+
+# Interrupting a kernel signals its whole process group, which must not stop its server.
+if sys.platform == "win32":
+    _APART: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+else:
+    _APART: dict[str, Any] = {"start_new_session": True}
 
 
 def find_server() -> str | None:
@@ -44,6 +51,7 @@ class LocalServer:
         self.program, self.options = program, options
         self.folder = Path(tempfile.mkdtemp(prefix="keeping-score-"))
         self.port = free_port()
+        self._watchdog: subprocess.Popen[bytes] | None = None
         try:
             self.start()
         except BaseException:
@@ -63,13 +71,31 @@ class LocalServer:
         command = [self.program, "--bind", LOOPBACK, "--port", str(self.port), "--save", ""]
         with (self.folder / "server.log").open("wb") as log:
             self.process = subprocess.Popen(
-                [*command, *self.options], cwd=self.folder, stdout=log, stderr=log
+                [*command, *self.options], cwd=self.folder, stdout=log, stderr=log, **_APART
             )
         try:
+            self._watch()
             wait_until(self._is_ready, f"{self.program} to start")
         except BaseException:
             self.kill()
             raise
+
+    def _watch(self) -> None:
+        """Have the server stopped when this process ends, even if it is killed."""
+        self._dismiss_watchdog()
+        script = Path(__file__).with_name("_watchdog.py")
+        self._watchdog = subprocess.Popen(
+            [sys.executable, "-I", "-S", script, str(self.process.pid), self.folder],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            **_APART,
+        )
+
+    def _dismiss_watchdog(self) -> None:
+        if self._watchdog is not None:
+            self._watchdog.communicate(b"dismissed")
+        self._watchdog = None
 
     def _is_ready(self) -> bool:
         exited = self.process.poll() is not None
@@ -81,6 +107,7 @@ class LocalServer:
     def kill(self) -> None:
         """End the process at once, as a power cut would."""
         self.process.kill()
+        self._dismiss_watchdog()
         self.process.wait()
 
     def stop(self) -> None:

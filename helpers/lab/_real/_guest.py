@@ -1,10 +1,12 @@
 """The rules for a database on someone's server: whose it is, and what may be sent to it."""
 
 import random
+import threading
 import time
+from contextlib import suppress
 from typing import Any
 
-from redis.exceptions import ResponseError
+import redis
 
 from helpers._core.client import Client
 from helpers.lab._backend_errors import BackendError, RefusedCommand
@@ -24,6 +26,7 @@ _ONLY = {
     b"SCRIPT": b"LOAD EXISTS KILL HELP".split(),
     b"SLOWLOG": b"GET LEN HELP".split(),
 }
+_MAY_WRITE = {b"FLUSHDB", b"EVAL", b"EVALSHA"}
 SECONDS_TO_LEAVE = 2  # for a kernel that is just shutting down
 
 
@@ -34,20 +37,26 @@ class Guest:
         self._address, self._r = address, r
         self._channel = f"keeping-score:v1:db{address.db}"
         self._presence: Any = None
-        self._enrolled: set[bytes] = set()
+        self._claiming = threading.Lock()
         self._commands: dict[bytes, Any] = {}
 
     def take(self) -> None:
         """Empty the database, if no one else is using it and all that it holds is the course's."""
-        if self._enrolled and not self._r.exists(LEDGER):  # A FLUSHDB from outside took it.
-            self._r.sadd(LEDGER, LEDGER, *self._enrolled)
-        self._be_alone()
+        self._stay()
         try:
             self.check_keys("take")
         except BaseException:
             self.leave()
             raise
-        self._enrolled.clear()
+
+    def _stay(self) -> None:
+        """Claim the database, unless the claim still stands. A restart of the server ends it."""
+        with self._claiming:
+            if self._presence is not None:
+                with suppress(redis.ConnectionError):
+                    self._presence.connection.can_read()
+                    return
+            self._be_alone()
 
     def _be_alone(self) -> None:
         # The claim is a subscription, because the server drops one the moment its process dies.
@@ -91,12 +100,14 @@ class Guest:
         """Refuse the whole batch, or enter the keys that it writes in the ledger."""
         for command in commands:
             self._check_allowed(command)
-        new = {key for command in commands for key in self._written(command)} - self._enrolled
-        if LEDGER.encode() in new:
+        keys = {key for command in commands for key in self._written(command)}
+        if LEDGER.encode() in keys:
             raise RefusedCommand(f"{LEDGER} is the course's own record. Choose another name.")
-        if new and (theirs := ENROL(self._r, [LEDGER], list(new))) is not None:
+        if keys or any(command[0].upper() in _MAY_WRITE for command in commands):
+            self._stay()
+        # Asked anew each time: a FLUSHDB from outside may have taken the ledger since.
+        if keys and (theirs := ENROL(self._r, [LEDGER], list(keys))) is not None:
             raise RefusedCommand(f"the course did not make {_shown(theirs)}, so it leaves it be.")
-        self._enrolled |= new
 
     def _check_allowed(self, command: list[bytes]) -> None:
         name, rest = command[0].upper(), command[1:]
@@ -136,7 +147,7 @@ class Guest:
         try:
             # As bytes, the name misses redis-py's reply parsers.
             return list(self._r.execute_command(b"COMMAND", *question))
-        except ResponseError:
+        except redis.ResponseError:
             if question[0] == b"GETKEYS":
                 return []  # A malformed command. The server says so when it arrives.
             raise

@@ -70,11 +70,10 @@ class Rewriter:
             self._remember(rest[0])
         elif action == b"FLUSH":
             self._scripts.clear()
-        elif action == b"EXISTS":
-            if not any(sha.lower() in self._scripts for sha in rest):
-                return command[:2] + [_NO_SUCH_SCRIPT] * len(rest)
-            known = [b"1" if sha.lower() in self._scripts else b"0" for sha in rest]
-            return [b"EVAL", b"for i, n in ipairs(ARGV) do ARGV[i] = n + 0 end return ARGV", b"0", *known]
+        elif action == b"EXISTS" and rest:
+            # The server's own cache does not matter: a known script is always sent in full.
+            known = ",".join(str(int(sha.lower() in self._scripts)) for sha in rest)
+            return [b"EVAL", b"return {%b}" % known.encode(), b"0"]
         return command
 
     def _remember(self, source: bytes) -> bytes:

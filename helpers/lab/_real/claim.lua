@@ -22,6 +22,7 @@ while others > 0 do
 end
 
 if ARGV[1] == 'take' then
+  -- The old ledger is among them, so a name that was once the course's is so no longer.
   for _, name in ipairs(ours) do redis.call('UNLINK', name) end
   redis.call('SADD', ledger, ledger)
 end

@@ -1,4 +1,4 @@
--- Enters the names in ARGV in the ledger, KEYS[1], before the course first writes to them.
+-- Enters the names in ARGV in the ledger, KEYS[1], before the course writes to them.
 -- If one of them is someone else's key, enters none and returns that name.
 for _, name in ipairs(ARGV) do
   if redis.call('EXISTS', name) == 1 and redis.call('SISMEMBER', KEYS[1], name) == 0 then

@@ -1,0 +1,93 @@
+"""``keeping-score doctor``: which backend is in use, and what is wrong. It changes no data."""
+
+import os
+import platform
+import sys
+from collections.abc import Iterator
+from contextlib import closing
+from importlib import metadata
+
+import click
+
+__all__ = ["command"]
+
+_PACKAGES = [
+    "redis",
+    "hiredis",
+    "fakeredis",
+    "lupa",
+    "jupyterlab",
+    "ipykernel",
+    "ipywidgets",
+    "pandas",
+    "matplotlib",
+]
+_REINSTALL = "Run `python start.py` again, or reinstall keeping-score."
+
+Finding = tuple[str, str]  # "ok", "note" or "problem", and a sentence
+
+
+@click.command("doctor")
+@click.option("--redis", metavar="URL|local", help="Check this backend, not COURSE_REDIS's.")
+def command(redis: str | None) -> None:
+    """Say which Redis the lessons will use, and what is wrong."""
+    setting = os.environ.get("COURSE_REDIS", "") if redis is None else redis
+    problems = 0
+    for verdict, text in _findings(setting.strip()):
+        click.echo(f"{verdict:<8} {text}")
+        problems += verdict == "problem"
+    if problems:
+        sys.exit(1)
+    click.echo("Ready for the lessons.")
+
+
+def _findings(setting: str) -> Iterator[Finding]:
+    yield "ok", f"Python {platform.python_version()} at {sys.executable}"
+    yield _packages()
+    if os.environ.get("REDIS_URL"):
+        yield "note", "REDIS_URL is set. The course ignores it, and reads only COURSE_REDIS."
+    try:
+        yield from _backend(setting)
+    except ImportError as error:
+        yield "problem", f"A package does not load: {error}. {_REINSTALL}"
+
+
+def _packages() -> Finding:
+    found, missing = [], []
+    for name in _PACKAGES:
+        try:
+            found.append(f"{name} {metadata.version(name)}")
+        except metadata.PackageNotFoundError:
+            missing.append(name)
+    if missing:
+        return "problem", f"Not installed: {', '.join(missing)}. {_REINSTALL}"
+    return "ok", ", ".join(found)
+
+
+def _backend(setting: str) -> Iterator[Finding]:
+    # Imported here, so that a broken install is a finding and not a crash.
+    from helpers.lab._backend_errors import BackendError
+    from helpers.lab._backends import Backend
+    from helpers.lab._real import RealDatabase
+    from helpers.lab._resp import Error
+
+    try:
+        with closing(Backend(setting)) as backend:
+            yield "ok", f"Backend {backend.description}"
+            database = backend.database
+            if isinstance(database, RealDatabase) and database.guest:
+                with database.address.explained():
+                    database.guest.check_keys()
+                    in_use = database.guest.users()
+                yield "ok", "The database holds no one else's keys."
+                if in_use:
+                    yield "note", "A running notebook is using it, so a second one will be refused."
+                return  # That check was a script already.
+            with closing(database.session()) as session:
+                reply = session.execute([b"EVAL", b"return 1", b"0"])
+            if isinstance(reply, Error):
+                yield "problem", f"Lua scripts do not run: {reply.text}"
+            else:
+                yield "ok", "It runs Lua scripts."
+    except BackendError as error:
+        yield "problem", str(error)

@@ -1,0 +1,183 @@
+"""The embedded server against real Redis: the same commands must get the same replies."""
+
+import random
+
+import pytest
+import redis
+
+from helpers.lab import Clock, _resp
+from helpers.lab._embedded import EmbeddedServer, embedded_client
+from helpers.lab._magic._printing import settle
+from helpers.lab._magic._transcript import split
+from helpers.lab._real import RealDatabase
+
+
+@pytest.fixture
+def same(shared_server):
+    """same(command) sends it to both, compares the replies on the wire, and returns the reply."""
+    database = RealDatabase(shared_server("redis").url, private=True)
+    database.empty()
+    real, embedded = database.session(), EmbeddedServer().session()
+
+    def send(*words):
+        command = [word if isinstance(word, bytes) else str(word).encode() for word in words]
+        expected = settle(command, real.execute(command))
+        assert settle(command, embedded.execute(command)) == expected, command[:12]
+        return expected
+
+    yield send
+    real.close()
+    database.close()
+
+
+def test_sketch_is_byte_for_byte_redis_s_as_it_grows_and_turns_dense(same):
+    sizes = []
+    for i in range(1900):
+        same("PFADD", "k", f"visitor:{i}")
+        sizes.append(len(same("GET", "k")))
+        if i < 20 or i % 100 == 0:
+            same("PFCOUNT", "k")
+    assert sizes[0] < 25
+    assert 1500 < sizes.index(12_304) < 1900
+
+
+@pytest.mark.parametrize("most", [30_000, pytest.param(1_000_000, marks=pytest.mark.thorough)])
+def test_counts_and_merges_equal_redis_s(same, most):
+    done = 0
+    for size in [0, 1, 10, 500, 900, 1500, 5000, *range(10_000, most + 1, 10_000)]:
+        same("PFADD", "all", *range(done, size))
+        if size <= 20_000:
+            same("PFADD", size, *range(done // 2, size))
+            same("PFCOUNT", "merged", size, "absent")
+            same("PFMERGE", "merged", size)
+            same("GET", "merged")
+        assert abs(same("PFCOUNT", "all") - size) <= size * 0.03
+        done = size
+    same("PFMERGE", "merged", "all")
+    assert same("PFCOUNT", "merged") == same("PFCOUNT", "all")
+
+
+AWKWARD = r"""
+PFADD h; PFADD h; GET h; PFCOUNT h; GET h; PFCOUNT absent; EXISTS absent; PFMERGE m; GET m; TYPE h
+EXPIRE h 100; PFADD h a "" é; PFMERGE h m h; PFCOUNT h; TTL h; APPEND h x; PFCOUNT h m
+SET s text; PFADD s a; PFCOUNT s; PFCOUNT m s; PFMERGE s m; PFMERGE n s; EXISTS n; SET e ""; PFADD e
+ZADD z 1 a; PFADD z a; PFCOUNT z; PFMERGE z m; SCARD m; PFADD; PFCOUNT; PFMERGE
+MULTI; PFADD t a b; PFADD s a; PFCOUNT t; EXEC
+EVAL "redis.call('pfadd','l','a','b') return redis.call('pfcount','l','t')" 0
+SETBIT b 4294967296 1; SETBIT b -1 1; SETBIT b 1 2; GETBIT b 4294967295; SETRANGE b 536870912 x
+BITFIELD b SET u8 4294967296 1; BITFIELD b SET u8 0 1 BAD; EXISTS b; BITFIELD b GET u64 0
+BITFIELD b GET u8 0; EXISTS b; BITFIELD_RO s GET u8 0; BITFIELD_RO s SET u8 0 1; BITFIELD z GET u8 0
+BITOP NOPE d s; BITOP NOT d s s; BITOP AND d z; BITCOUNT s 0; BITCOUNT s a b; BITPOS s 2; BITPOS e 0
+ZADD z GT LT 1 a; ZADD z NX GT 1 a; ZADD z INCR 1 a 2 b; ZADD z x a; ZADD z 1; ZADD z nan a
+ZADD z 1 a 2; ZADD z NX XX 1 a; ZINCRBY z x a; ZADD z inf i; ZINCRBY z -inf i; ZSCORE z i
+ZADD z 9007199254740993 big 1e17 huge -0 zero; ZRANGE z 0 -1 WITHSCORES; ZRANGE z 0 1 LIMIT 0 1
+ZRANGE z a b; ZRANGE z a b BYSCORE; ZPOPMAX z -1; ZPOPMAX z 0; ZRANGE z 0 1 NOPE; ZUNIONSTORE u 0 z
+EXPIRE s 9 NX XX; EXPIRE s 9 GT LT; EXPIRE s x; EXPIRE s 9 NOPE; SET s v EX 0; SETEX s 0 v
+SET s v EX 100; GETEX s; TTL s; GETEX s PERSIST; TTL s; GETEX s EX 0; GETEX absent EX 5; INCR s
+EXPIRE s 0; EXISTS s; HSET f a; HSET f a 1 b; MSET a 1 b; GET; Nope a b; nope; INCRBYFLOAT x 0.5
+MULTI; nope; EXEC; EXEC; DISCARD; MULTI; MULTI; DISCARD; FLUSHDB SYNC; DBSIZE; PING; PING hi
+"""
+
+
+def test_awkward_commands_and_their_errors(same):
+    differences = []
+    for line in AWKWARD.strip().replace("\n", "; ").split("; "):
+        try:
+            same(*split(line))
+        except AssertionError as difference:
+            differences.append(str(difference)[:330])
+    assert not differences, "\n".join(differences)
+
+
+def bitmap_command(dice):
+    pick, key = dice.choice, dice.choice("abc")
+    ends = [dice.randint(-30, 30), dice.randint(-30, 30), pick(["BIT", "BYTE"])]
+    field = [pick(["u1", "u5", "i3", "i16", "u63", "i64"]), pick([dice.randrange(40), "#1"])]
+    amount = pick([dice.randint(-40, 40), 2**40, -(2**40)])
+    overflow = ["OVERFLOW", pick(["WRAP", "SAT", "FAIL"])]
+    return pick(
+        [
+            ["SETBIT", key, dice.randrange(40), pick([0, 1])],
+            ["SET", key, pick([b"\xff\xff", b"\0\0", dice.randbytes(3)])],
+            ["BITCOUNT", key, *ends[: pick([0, 2, 3])]],
+            ["BITPOS", key, pick([0, 1]), *ends[: dice.randrange(4)]],
+            ["BITFIELD", key, *overflow, pick(["SET", "INCRBY"]), *field, amount, "GET", *field],
+            ["BITOP", pick(["AND", "OR", "XOR"]), key, pick("abcd"), pick("abcd")],
+            ["BITOP", "NOT", key, pick("abcd")],
+            ["GET", key],
+        ]
+    )
+
+
+def sorted_set_command(dice):
+    pick, key, member = dice.choice, dice.choice("xy"), dice.choice("abcdef")
+    score, ranks = pick([-1, 0, 1, 2, 0.1, 1e15]), [dice.randint(-8, 8), dice.randint(-8, 8)]
+    scores = [pick(["-inf", "+inf", "(1", 0, 2]) for _ in range(2)]
+    limit = pick([[], ["LIMIT", dice.randint(-1, 3), dice.randint(-1, 3)]])
+    flags = pick([[], ["GT"], ["LT"], ["NX"], ["XX"], ["XX", "GT"]]) + pick([[], ["CH"], ["INCR"]])
+    reverse, how = pick([[], ["REV"]]), ["AGGREGATE", pick(["SUM", "MAX", "MIN"])]
+    return pick(
+        [
+            *[["ZADD", key, *flags, score, member]] * 5,
+            ["ZINCRBY", key, score, member],
+            ["ZRANGE", key, *ranks, *reverse, "WITHSCORES"],
+            ["ZRANGE", key, *scores, "BYSCORE", *reverse, *limit, "WITHSCORES"],
+            [pick(["ZRANGEBYSCORE", "ZREVRANGEBYSCORE"]), key, *scores, *limit],
+            [pick(["ZREVRANGE", "ZREMRANGEBYRANK"]), key, *ranks],
+            [pick(["ZCOUNT", "ZREMRANGEBYSCORE"]), key, *scores],
+            [pick(["ZRANK", "ZREVRANK", "ZSCORE", "ZMSCORE", "ZREM"]), key, member],
+            [pick(["ZPOPMAX", "ZPOPMIN", "ZCARD", "PERSIST"]), key],
+            [pick(["ZUNIONSTORE", "ZINTERSTORE"]), key, 2, "x", "y", "WEIGHTS", 1, -1, *how],
+            ["EXPIRE", key, dice.randrange(1000, 10**9, 1000), pick(["NX", "XX", "GT", "LT"])],
+        ]
+    )
+
+
+@pytest.mark.parametrize("make", [bitmap_command, sorted_set_command])
+def test_random_commands(same, make):
+    dice = random.Random(1)
+    replies = {repr(same(*make(dice))) for _ in range(3000)}
+    assert len(replies) > 50
+
+
+def test_sketch_without_a_real_server_to_compare(embedded):
+    embedded.pfadd("k", *range(5000))
+    embedded.expire("k", 100)
+    embedded.pfmerge("k", "absent")
+    assert (embedded.type("k"), embedded.strlen("k")) == ("string", 12_304)
+    assert embedded.ttl("k") > 0
+    assert 0 < abs(embedded.pfcount("k") - 5000) < 150
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "SETBIT k 4000000000 1",
+        "BITFIELD k SET u8 0 1 SET u8 4000000000 1",
+        "BITFIELD k INCRBY u8 #500000000 1",
+        "SETRANGE k 500000000 x",
+    ],
+)
+def test_huge_offset_teaches_and_writes_nothing(embedded, command):
+    with pytest.raises(redis.ResponseError, match=r"500 MB.*highest offset"):
+        embedded.execute_command(*command.split())
+    assert not embedded.exists("k")
+
+
+def test_any_callable_serves_as_the_clock():
+    now = [1000.25]
+    r = embedded_client(clock=lambda: now[0])
+    r.setex("k", 60, "v")
+    now[0] += 59.999
+    assert r.pttl("k") == 1
+    now[0] += 0.001
+    assert r.keys() == []
+
+
+def test_sessions_and_clients_share_one_server():
+    server = EmbeddedServer(Clock())
+    server.client().set("k", "v", ex=5)
+    session = server.session()
+    assert _resp.encode(session.execute([b"TTL", b"k"])) == b":5\r\n"
+    assert _resp.encode(session.execute([b"TYPE", b"k"])) == b"+string\r\n"
+    assert _resp.encode(session.execute([b"MGET", b"k", b"no"])) == b"*2\r\n$1\r\nv\r\n$-1\r\n"
