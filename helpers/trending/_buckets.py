@@ -18,6 +18,7 @@ from helpers.trending._shares import (
     Share,
     check_shares,
     check_window,
+    pack,
     read_clock,
 )
 
@@ -64,11 +65,11 @@ class BucketedTrending:
         settings = [now, self._ttl, self.horizon, _starts(now, HOUR, 24)[0], now + self.skew]
         outcomes = []
         for start in range(0, len(batch), SHARES_PER_STEP):
-            keys, args = [f"{self._prefix}:recorded"], list[object](settings)
-            for share in batch[start : start + SHARES_PER_STEP]:
+            step, keys = batch[start : start + SHARES_PER_STEP], [f"{self._prefix}:recorded"]
+            for share in step:
                 keys += [self._bucket(FIVE_MINUTES, share.at), self._bucket(HOUR, share.at)]
-                args += share
-            outcomes += [cast(Outcome, as_text(word)) for word in RECORD(self._r, keys, args)]
+            reply = RECORD(self._r, keys, [*settings, pack(step)])
+            outcomes += [cast(Outcome, as_text(word)) for word in reply]
         return outcomes
 
     def roll_up(self) -> int:

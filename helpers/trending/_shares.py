@@ -24,11 +24,13 @@ class Share(NamedTuple):
 
     def checked(self) -> "Share":
         """This share with ``at`` floored, or the error that ``record`` would raise for it."""
-        return Share(
-            checks.text("share id", self.id),
-            checks.text("article", self.article),
-            math.floor(checks.number("at", self.at)),
-        )
+        checks.text("share id", self.id)
+        checks.text("article", self.article)
+        at = self.at
+        # The general check is slow, and this runs for every share.
+        if type(at) not in (int, float) or not 0 <= at < YEAR_10000:
+            at = checks.number("at", at)
+        return self if type(self.at) is int else Share(self.id, self.article, math.floor(at))
 
 
 def check_share(share: object) -> Share:
@@ -47,6 +49,17 @@ def check_shares(shares: Iterable[Share]) -> list[Share]:
         except (TypeError, ValueError) as error:
             raise type(error)(f"shares[{position}]: {error}") from None
     return checked
+
+
+def pack(shares: Iterable[Share]) -> bytes:
+    """Join checked shares into one argument, which is much quicker to send than hundreds.
+
+    Each field ends with byte 255, which is never part of UTF-8.
+    """
+    return b"".join(
+        b"%b\xff%b\xff%d\xff" % (share.id.encode(), share.article.encode(), share.at)
+        for share in shares
+    )
 
 
 def check_windows(windows: Iterable[int]) -> tuple[int, ...]:

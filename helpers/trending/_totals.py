@@ -19,6 +19,7 @@ from helpers.trending._shares import (
     check_shares,
     check_window,
     check_windows,
+    pack,
     read_clock,
 )
 
@@ -71,8 +72,7 @@ class Trending:
         now = self._now()
         outcomes: dict[int, str] = {}
         for shard, positions in steps(batch, self.shards):
-            fields = [field for position in positions for field in batch[position]]
-            args = [self.horizon, self.skew, *fields]
+            args = [self.horizon, self.skew, pack(batch[position] for position in positions)]
             reply = self._run(RECORD, shard, self.windows, now, args)
             outcomes.update(zip(positions, map(as_text, reply), strict=True))
         return [cast(Outcome, outcomes[position]) for position in range(len(batch))]
@@ -84,7 +84,8 @@ class Trending:
         """
         share = check_share(share)
         shard = self.shard_of(share.article)
-        return list(self._run(RETRACT, shard, self.windows, self._now(), [self.horizon, *share]))
+        args = [self.horizon, pack([share])]
+        return list(self._run(RETRACT, shard, self.windows, self._now(), args))
 
     def top(self, window: int, n: int = 10) -> list[Entry]:
         """The ``n`` most-shared articles. Ties share a rank, and come in Redis's own order."""

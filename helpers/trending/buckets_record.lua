@@ -1,8 +1,8 @@
 -- KEYS: the remembered ids, then the five-minute and the hourly bucket of each share.
--- ARGV: now, a TTL, horizon, the earliest and latest second to accept, then the shares.
+-- ARGV: now, a TTL, horizon, the earliest and latest second to accept, the packed shares.
 
 local now, ttl, horizon = tonumber(ARGV[1]), ARGV[2], tonumber(ARGV[3])
-local shares = read_shares(6)
+local shares = read_shares(ARGV[6])
 local outcomes, new_ids = judge(KEYS[1], shares, now, tonumber(ARGV[4]), tonumber(ARGV[5]))
 remember(KEYS[1], new_ids, now, horizon, ttl)
 

@@ -14,11 +14,11 @@ local function remember(key, ids, now, horizon, ttl)
   redis.call('EXPIRE', key, ttl)
 end
 
--- Reads id, article, at, id, article, at... from ARGV[first] on.
-local function read_shares(first)
+-- Undoes pack() in _shares.py.
+local function read_shares(packed)
   local shares = {}
-  for i = first, #ARGV, 3 do
-    shares[#shares + 1] = {id = ARGV[i], article = ARGV[i + 1], at = tonumber(ARGV[i + 2])}
+  for id, article, at in string.gmatch(packed, '([^\255]+)\255([^\255]+)\255([^\255]+)\255') do
+    shares[#shares + 1] = {id = id, article = article, at = tonumber(at)}
   end
   return shares
 end

@@ -4,18 +4,27 @@
 --
 -- Shares travel between these functions as a table: by_second[second] = {line, line, ...}.
 
-local PAGE_BYTES = 4000
+-- These also keep every list below the 8,000 values that Lua can unpack.
+local PAGE_BYTES = 2000
 local SHARES_PER_STEP = 500
 local PAGES_PER_FETCH = 50
 
 -- Byte 255 is never part of UTF-8, so it can stand in for a line break in an article's name.
-local function to_line(article) return (string.gsub(article, '\n', '\255')) end
-local function to_article(line) return (string.gsub(line, '\255', '\n')) end
+local function to_line(article)
+  if not string.find(article, '\n', 1, true) then return article end
+  return (string.gsub(article, '\n', '\255'))
+end
 
-local function put(by_second, second, line)
-  local lines = by_second[second] or {}
-  lines[#lines + 1] = line
-  by_second[second] = lines
+local function to_articles(lines)
+  if not string.find(table.concat(lines), '\255', 1, true) then return lines end
+  local articles = {}
+  for i, line in ipairs(lines) do articles[i] = string.gsub(line, '\255', '\n') end
+  return articles
+end
+
+local function lines_at(by_second, second)
+  by_second[second] = by_second[second] or {}
+  return by_second[second]
 end
 
 local function newest_second(log)
@@ -55,9 +64,10 @@ local function take_until(log, last_second)
     while used < #pages and taken < SHARES_PER_STEP do
       used = used + 1
       local next_line = string.gmatch(pages[used], '([^\n]+)\n')
-      local second = tonumber(string.match(next_line(), '^%S+'))
+      local heading = next_line()
+      local lines = lines_at(by_second, tonumber(string.match(heading, '^%S+')))
       for line in next_line do
-        put(by_second, second, line)
+        lines[#lines + 1] = line
         taken = taken + 1
       end
     end

@@ -1,8 +1,8 @@
--- Arguments: horizon, then the share's id, article and second.
+-- Arguments: horizon, one packed share.
 -- Returns the lengths of the windows that held the share.
 
 local horizon = tonumber(ARGV[first_argument])
-local share = read_shares(first_argument + 1)[1]
+local share = read_shares(ARGV[first_argument + 1])[1]
 local line = to_line(share.article)
 
 redis.call('SET', KEYS[1], now, 'XX', 'EX', ttl)
@@ -16,7 +16,7 @@ for _, window in ipairs(windows) do
     if strike_out(window.early, share.at, line) then
       held_by[#held_by + 1] = window.length
     elseif strike_out(window.log, share.at, line) then
-      change_totals(window, {[share.at] = {line}}, -1)
+      add_to_scores(window.totals, {line}, {[line] = -1})
       held_by[#held_by + 1] = window.length
     end
   end

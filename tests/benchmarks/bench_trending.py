@@ -67,8 +67,7 @@ class Blocks:
 
     def longest_ms(self):
         for entry in self.r.slowlog_get(100_000):
-            command = entry["command"]
-            if (command if isinstance(command, str) else command.decode()).startswith("EVAL"):
+            if entry["command"][:4] in ("EVAL", b"EVAL"):
                 self.microseconds = max(self.microseconds, entry["duration"])
         self.r.config_set("slowlog-log-slower-than", max(self.microseconds, 10))
         self.r.slowlog_reset()

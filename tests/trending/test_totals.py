@@ -180,3 +180,13 @@ def test_numpy_numbers_are_accepted(r, clock):
     board = Trending(r, "t", np.array([300]), clock)
     board.record([Share("1", "a", np.int64(clock())), Share("2", "a", np.float64(clock()))])
     assert board.top(np.int64(300), np.int64(1)) == [Entry("a", 2, 1)]
+
+
+def test_a_step_full_of_tiny_names_stays_within_what_lua_can_unpack(real, clock):
+    names = [chr(first) + chr(second) for first in range(48, 112) for second in range(48, 112)]
+    board, start = Trending(real, "t", (10,), clock), clock()
+    for at, order in ((start - 9, names), (start, names), (start + 1, names[::-1])):
+        board.record([Share(f"{at}{name}", name, at) for name in order])
+    clock.advance(1)
+    board.record([Share(name, f"new {name}", clock()) for name in names[:250]])
+    assert Counter(scores(board, 10).values()) == {2: 4096, 1: 250}
