@@ -1,0 +1,43 @@
+"""Telling a wrong score from one that is only late."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import NamedTuple
+
+from helpers.ledger._journal import Bookmark, Journal
+from helpers.ledger._mirror import BATCH, Mirror
+
+
+class Drift(NamedTuple):
+    """A member on whom SQL and Redis disagree. ``None`` means absent from that side."""
+
+    member: str
+    expected: int | None
+    found: int | float | None
+
+
+def find_drift(
+    open_journal: Callable[[], AbstractContextManager[Journal]], live: Mirror
+) -> list[Drift]:
+    """Compare the board with the ledger as it stood at the board's own bookmark."""
+    with open_journal() as journal:
+        was_built = journal.was_built()
+
+    def due(bookmark: Bookmark, members: list[str] | None = None) -> dict[str, int]:
+        with open_journal() as journal:
+            if journal.holds(bookmark):
+                return journal.totals(bookmark.position, members)
+            # A lost board is missing everything. One that is yet to be built is only late.
+            return journal.totals(journal.end().position if was_built else 0, members)
+
+    # A relay may move the board during the scan, so a difference is only a suspicion.
+    expected, found = due(live.bookmark()), live.scan()
+    suspects = sorted(m for m in expected | found if expected.get(m) != found.get(m))
+
+    drift = []
+    for start in range(0, len(suspects), BATCH):
+        members = suspects[start : start + BATCH]
+        bookmark, scores = live.look(members)
+        totals = due(bookmark, members)
+        drift += [Drift(member, totals.get(member), scores.get(member)) for member in members]
+    return [row for row in drift if row.expected != row.found]

@@ -1,0 +1,167 @@
+"""The ledger. SQL numbers the awards, and Redis remembers the number it has reached.
+
+So the outbox is simply the awards after Redis's bookmark. SQL is never told what was
+delivered, which leaves no second write for a crash to come between.
+"""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from uuid import uuid4
+
+from redis.exceptions import RedisClusterException, RedisError
+from sqlalchemy import Connection, Engine
+
+from helpers._core import checks
+from helpers._core.client import Client
+from helpers.leaderboard import Leaderboard
+from helpers.ledger._drift import Drift, find_drift
+from helpers.ledger._journal import Award, Bookmark, Journal
+from helpers.ledger._mirror import BATCH, Mirror
+from helpers.ledger._schema import install
+
+REDIS_FAILURES = (RedisError, RedisClusterException)
+DRAFT_TTL = 3_600  # clears away the work of a rebuild that was killed
+log = logging.getLogger("helpers.ledger")
+
+
+class Ledger:
+    """Whole-number points, kept for good in SQL and ranked in Redis.
+
+    Read ranks from ``board``, a :class:`~helpers.leaderboard.Leaderboard`, but write only through
+    the ledger. Making a ledger creates its tables if need be, and does not touch Redis.
+
+    :param engine: A SQLAlchemy engine for SQLite or PostgreSQL.
+    :param order: Which totals win: ``"high"`` or ``"low"``.
+    :param ranks: How equal totals rank: ``"competition"``, ``"dense"`` or ``"ordinal"``.
+    """
+
+    def __init__(
+        self, r: Client, engine: Engine, name: str, order: str = "high", ranks: str = "competition"
+    ) -> None:
+        self._r, self._engine, self._order = r, engine, order
+        self._name = _sql_text("name", name, max_bytes=500)
+        # The prefix keeps a rebuild from replacing an ordinary board of the same name.
+        self._group = f"ledger/{name}"
+        self.board = Leaderboard(r, self._group, order, ranks)
+        self._live = Mirror(self.board)
+        install(engine)
+
+    def award(self, member: str, points: int, award_id: str) -> int:
+        """``record``, then ``relay``. If Redis fails, that is logged, and the award waits."""
+        total = self.record(member, points, award_id)
+        try:
+            self.relay()
+        except REDIS_FAILURES as error:
+            log.warning("Award %r is safe in SQL, but Redis failed: %s", award_id, error)
+        return total
+
+    def record(
+        self, member: str, points: int, award_id: str, *, connection: Connection | None = None
+    ) -> int:
+        """Write an award to SQL alone, once per ``award_id``. Returns the member's total.
+
+        Given a ``connection``, the award commits or rolls back with that transaction.
+        """
+        member, award_id = _sql_text("member", member), _sql_text("award_id", award_id)
+        points = checks.whole("points", points, low=1 - checks.EXACT_LIMIT)
+        if connection is None:
+            with self._journal() as journal:
+                return journal.append(member, points, award_id)
+        if not isinstance(connection, Connection):
+            raise TypeError(f"connection must be a Connection, not {type(connection).__name__}")
+        return Journal(connection, self._name).append(member, points, award_id)
+
+    def relay(self) -> None:
+        """Put every award committed so far on the board, rebuilding it if Redis has lost it."""
+        with self._journal() as journal:
+            goal = journal.end().position
+        if not self._catch_up(self._live, goal):
+            self.rebuild()
+
+    def rebuild(self) -> None:
+        """Build the board afresh from SQL, out of sight, and swap it in. Awards may go on."""
+        board = Leaderboard(self._r, f"draft/{uuid4().hex}", self._order, group=self._group)
+        draft = Mirror(board, DRAFT_TTL)
+        try:
+            with self._journal() as journal:
+                reached = journal.end()
+                totals = journal.totals(reached.position)
+            draft.fill(totals, reached)
+            with self._journal() as journal:
+                goal = journal.end().position
+            self._catch_up(draft, goal)
+            # Writers wait for the last few awards and the swap. Otherwise the live board could
+            # get ahead of the draft, and readers would see points taken back.
+            with self._journal() as journal:
+                journal.lock()
+                reached = draft.bookmark()
+                while journal.holds(reached) and reached != journal.end():
+                    _send_batch(journal, draft, reached)
+                    reached = draft.bookmark()
+                draft.move_onto(self._live, at=journal.end())
+                journal.mark_built()
+        except BaseException:
+            with suppress(*REDIS_FAILURES):
+                board.clear()
+            raise
+
+    def drift(self) -> list[Drift]:
+        """The members whose score is wrong, by name. An award on its way is not drift."""
+        return find_drift(self._journal, self._live)
+
+    def mend(self) -> list[Drift]:
+        """Make the board equal to the ledger. Returns the drift that was found."""
+        drift = self.drift()
+        if drift:
+            self.rebuild()
+        else:
+            self.relay()
+        return drift
+
+    def outbox(self, limit: int = BATCH) -> list[Award]:
+        """The oldest ``limit`` of the awards that the board does not hold yet."""
+        limit = checks.whole("limit", limit)
+        reached = self._live.bookmark()
+        with self._journal() as journal:
+            return journal.after(reached.position if journal.holds(reached) else 0, limit)
+
+    def total(self, member: str) -> int:
+        """The member's total according to SQL: 0 if it has no awards."""
+        with self._journal() as journal:
+            return journal.total(_sql_text("member", member))
+
+    def totals(self) -> dict[str, int]:
+        """Every member's total according to SQL."""
+        with self._journal() as journal:
+            return journal.totals(journal.end().position)
+
+    def _catch_up(self, mirror: Mirror, goal: int) -> bool:
+        """Bring a board up to a position. False if it has no bookmark in this ledger."""
+        while True:
+            reached = mirror.bookmark()
+            with self._journal() as journal:
+                if not journal.holds(reached):
+                    return False
+                if reached.position >= goal:
+                    return True
+                _send_batch(journal, mirror, reached)
+
+    @contextmanager
+    def _journal(self) -> Iterator[Journal]:
+        with self._engine.begin() as connection:
+            yield Journal(connection, self._name)
+
+
+def _send_batch(journal: Journal, mirror: Mirror, reached: Bookmark) -> None:
+    """Send the awards after ``reached``. If another relay got there first, Redis ignores them."""
+    awards = journal.after(reached.position, BATCH)
+    totals = {award.member: award.total for award in awards}
+    mirror.advance(reached, journal.bookmark(awards[-1].position), totals)
+
+
+def _sql_text(argument: str, value: object, max_bytes: int = checks.MAX_TEXT_BYTES) -> str:
+    text = checks.text(argument, value, max_bytes)
+    if "\0" in text:
+        raise ValueError(f"{argument} must not hold a NUL character: PostgreSQL cannot store one")
+    return text

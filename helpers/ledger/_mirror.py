@@ -1,0 +1,73 @@
+"""The Redis side: a leaderboard that changes only together with its bookmark.
+
+This is the one file that knows a leaderboard's insides. Its scripts start with the
+leaderboard's own, so that scores and bookmark change in one atomic step.
+"""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain
+
+from redis import RedisError
+
+from helpers._core.client import as_number, as_text
+from helpers._core.lua import Script
+from helpers.leaderboard import Leaderboard
+from helpers.leaderboard._store import MAX_BATCH as BATCH
+from helpers.ledger._journal import START, Bookmark
+
+# What a board with no bookmark reports. No ledger holds it.
+NOWHERE = Bookmark(-1, "")
+
+_START = ("../leaderboard/lua/board.lua", "../leaderboard/lua/writing.lua", "lua/bookmark.lua")
+_LOOK = Script(__file__, *_START, "lua/look.lua")
+_ADVANCE = Script(__file__, *_START, "lua/guard.lua", "lua/advance.lua")
+_REPLACE = Script(__file__, *_START, "lua/guard.lua", "../leaderboard/lua/replace.lua")
+
+
+class Mirror:
+    """A board and its bookmark. With a ``ttl``, it goes that long after its last write."""
+
+    def __init__(self, board: Leaderboard, ttl: int = 0) -> None:
+        self._store, self._ttl = board._store, ttl
+
+    def bookmark(self) -> Bookmark:
+        return self.look([])[0]
+
+    def look(self, members: Sequence[str]) -> tuple[Bookmark, dict[str, int | float]]:
+        """The bookmark and these members' scores, read at one instant."""
+        stored, *scores = map(as_text, self._store.run(_LOOK, self._store.keys, *members))
+        position, _, stamp = stored.partition(":")
+        found = {m: as_number(score) for m, score in zip(members, scores, strict=True) if score}
+        return Bookmark(int(position), stamp) if stored else NOWHERE, found
+
+    def scan(self) -> dict[str, float]:
+        """Every score, read a little at a time, and so not all from the same instant."""
+        pairs = self._store.r.zscan_iter(self._store.keys.scores, count=BATCH)
+        return {as_text(member): score for member, score in pairs}
+
+    def advance(self, old: Bookmark, new: Bookmark, totals: Mapping[str, int]) -> bool:
+        """Set the totals and the bookmark. Does nothing if the bookmark is no longer ``old``."""
+        arguments = (self._ttl, _stored(old), _stored(new), *chain.from_iterable(totals.items()))
+        return bool(self._store.run(_ADVANCE, self._store.keys, *arguments))
+
+    def fill(self, totals: Mapping[str, int], upto: Bookmark) -> None:
+        """Load an empty board. Each batch checks that the one before it is still there."""
+        rows, reached = list(totals.items()), NOWHERE
+        for start in range(0, len(rows), BATCH):
+            step = Bookmark(start, "loading")
+            _check(self.advance(reached, step, dict(rows[start : start + BATCH])))
+            reached = step
+        _check(self.advance(reached, upto if rows else START, {}))
+
+    def move_onto(self, live: "Mirror", at: Bookmark) -> None:
+        """Become the live board in one step, provided that this one has reached ``at``."""
+        _check(self._store.run(_REPLACE, self._store.keys + live._store.keys, 0, _stored(at)))
+
+
+def _stored(bookmark: Bookmark) -> str:
+    return "" if bookmark == NOWHERE else f"{bookmark.position}:{bookmark.stamp}"
+
+
+def _check(done: object) -> None:
+    if not done:
+        raise RedisError("Redis lost the new board while it was being built. Rebuild it again.")
