@@ -1,0 +1,32 @@
+import pytest
+
+from helpers.lab._servers import LocalServer
+from helpers.practice._owner import Judge
+from tests.support.programs import need_server
+
+
+@pytest.fixture(scope="session")
+def judge():
+    # Patient, because a loaded test machine must not turn a verdict into a time-out.
+    with Judge(patience=20) as judge:
+        yield judge
+
+
+@pytest.fixture(scope="session")
+def real_judge(pytestconfig):
+    with LocalServer(need_server(pytestconfig)) as server, Judge(20, server) as judge:
+        yield judge
+
+
+@pytest.fixture
+def notebook_api(judge, monkeypatch, tmp_path):
+    """The learner's functions, as in a new kernel whose folder is tmp_path."""
+    from helpers.practice import _notebook
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(_notebook, "_judge", judge)
+    for name in ("_own_masters", "_unsaved", "_hints_shown"):
+        monkeypatch.setattr(_notebook, name, {})
+    # Print, even if another test has left an IPython shell in this process.
+    monkeypatch.setattr("IPython.get_ipython", lambda: None)
+    return _notebook

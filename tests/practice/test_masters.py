@@ -1,0 +1,73 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from helpers.practice._master import MasterError, find_master, load_master
+from helpers.practice._verdict import Status
+from helpers.practice.authoring import validate
+
+FAULTS = Path(__file__).parent / "masters" / "faults.py"
+GUIDE = Path(__file__).parents[2] / "docs" / "writing-exercises.md"
+QUIZ = re.search(r"```python\n(.*?)```", GUIDE.read_text(encoding="utf-8"), re.DOTALL)[1]
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text):
+        path = tmp_path / "quiz1.py"
+        path.write_text(text, encoding="utf-8")
+        return path
+
+    return save
+
+
+def test_the_guides_master_is_sound(judge, saved):
+    assert validate(saved(QUIZ), judge=judge) == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "problem"),
+    [
+        ('r.lpop("prizes")', 'r.rpop("prizes")', "the solution at line .* does not pass"),
+        ('r.rpop("prizes")', 'r.lpop("prizes")', "the wrong answer at line .* passes"),
+        ('wrong("the front', 'wrong("the back', "fails without the message"),
+        ("raise NotImplementedError", 'return r.lpop("prizes")', "the starter at line .* passes"),
+        ("('hat', None)", "('cap', None)", "the example is not true"),
+        ("@claim.also_right", "", "needs a second right answer"),
+        ("points=2", "points=0", "quiz1.py, line 8: ValueError: points"),
+        ("yield call()", "yield 7", "must yield steps"),
+    ],
+)
+def test_validate_finds_each_flaw(judge, saved, old, new, problem):
+    assert old in QUIZ
+    assert re.search(problem, "\n".join(validate(saved(QUIZ.replace(old, new)), judge=judge)))
+
+
+def test_a_handout_holds_nothing_that_only_answers_and_hidden_checks_need(judge, saved):
+    text = QUIZ.replace('r.lpop("prizes")', "r.eval(SECRET, 0)") + '\nSECRET = "lua"  # remark\n'
+    master = load_master(saved(text))
+    assert master.source("claim_prize", master.exercise("claim_prize")._solution) == (
+        'SECRET = "lua"  # remark\n\n\ndef claim_prize(r):\n    return r.eval(SECRET, 0)'
+    )
+    assert "LPOP" in master.stripped()
+    handout = master.stripped(hints=False)
+    for secret in ("SECRET", "remark", "LPOP", "rpop", "ltrim", "Two players at once"):
+        assert secret not in handout
+    verdict = judge.check(saved(handout), "claim_prize", lambda r: r.lpop("prizes"))
+    assert (verdict.status, len(verdict.passed)) == (Status.PASSED, 1)
+
+
+def test_a_hidden_model_and_other_exercises_stay_out_of_a_handout(judge, saved):
+    handout = load_master(FAULTS).stripped(["square"])
+    assert "**" not in handout
+    assert list(load_master(saved(handout)).exercises) == ["square"]
+    assert judge.check(saved(handout), "square", lambda n: 9).status is Status.PASSED
+    assert judge.check(FAULTS, "square", lambda n: 9).status is Status.FAILED
+
+
+def test_a_wrong_name_lists_the_right_ones():
+    with pytest.raises(MasterError, match="01_leaderboard"):
+        find_master("99")
+    with pytest.raises(MasterError, match="01/top_players"):
+        find_master("1").exercise("top")

@@ -1,0 +1,107 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import nbformat
+import pytest
+from click.testing import CliRunner
+from nbclient import NotebookClient
+
+from helpers.cli import main
+from helpers.lab._course import MANIFEST
+from helpers.practice._build import notebook_path
+from helpers.practice._master import find_master
+from helpers.practice._progress import ProgressFile
+
+TOP = "01/top_players"
+
+
+def top_players(r, key, n):
+    return r.zrange(key, 0, n - 1, desc=True, withscores=True) if n else []
+
+
+@pytest.fixture
+def file(tmp_path, monkeypatch, notebook_api):
+    (tmp_path / MANIFEST).parent.mkdir()
+    (tmp_path / MANIFEST).write_text("{}")
+    (tmp_path / "exercises").mkdir()
+    monkeypatch.chdir(tmp_path / "exercises")
+    return ProgressFile(tmp_path)
+
+
+def test_a_pass_is_kept_and_shown(notebook_api, file, capsys):
+    notebook_api.check(TOP)
+    notebook_api.check(TOP, lambda r, key, n: [])
+    assert file.read()["exercises"] == {TOP: {"attempts": 2, "passed": True}}
+    notebook_api.progress()
+    report = CliRunner().invoke(main, ["progress"]).output
+    assert "1 of 6  ●○" in report
+    assert "Next: The fastest lap" in report
+    assert capsys.readouterr().out.endswith(report)
+
+
+def test_hints_come_one_at_a_time_and_then_the_solution(notebook_api, file, capsys):
+    for shown in (1, 2, 3, 3):
+        notebook_api.hint(TOP)
+        assert capsys.readouterr().out.count("**Hint") == shown
+    notebook_api.solution(TOP)
+    assert "def top_players(r, key, n):\n    if n == 0:" in capsys.readouterr().out
+    assert file.read()["exercises"] == {TOP: {"hints": 3, "saw_solution": True}}
+
+
+def test_a_handout_has_no_solution(notebook_api, tmp_path, capsys):
+    (tmp_path / "01_handout.py").write_text(find_master("01").stripped(), encoding="utf-8")
+    notebook_api.use_master("01_handout.py")
+    notebook_api.solution(TOP)
+    assert capsys.readouterr().out == "Solutions are switched off in this assignment.\n"
+
+
+def test_nothing_is_written_outside_a_work_folder(notebook_api, tmp_path):
+    notebook_api.hint(TOP)
+    result = CliRunner().invoke(main, ["progress"])
+    assert (result.exit_code, "not a work folder" in result.output) == (1, True)
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    "damage", [b'{"vers', b"\xff", b"[]", b'{"version":1,"drills":{},"exercises":{"a":3}}']
+)
+def test_a_damaged_file_is_set_aside(file, damage):
+    for number in (1, 2):
+        file.path.write_bytes(damage)
+        with pytest.warns(UserWarning, match="damaged"):
+            assert file.read()["exercises"] == {}
+        assert file.path.with_name(f"progress.damaged-{number}.json").read_bytes() == damage
+
+
+def test_a_newer_file_is_left_alone(notebook_api, file):
+    file.path.write_text('{"version": 2}')
+    with pytest.warns(UserWarning, match="newer"):
+        notebook_api.hint(TOP)
+    assert file.path.read_text() == '{"version": 2}'
+
+
+def test_two_writers_lose_nothing(file, tmp_path):
+    def write(number):
+        with ProgressFile(tmp_path).editing() as data:
+            data["drills"][str(number)] = number
+
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(write, range(20)))
+    assert len(json.loads(file.path.read_text())["drills"]) == 20
+
+
+@pytest.mark.thorough
+def test_a_real_kernel_survives_endless_loops_and_keeps_its_data(file, tmp_path):
+    notebook = nbformat.read(notebook_path(find_master("01")), 4)
+    answers = ["while True: pass", "r.eval('while true do end', 0)", "return 1 / 0"]
+    sources = ["r.set('mine', 1);"]
+    sources += [f"def top_players(r, key, n):\n    {body}\ncheck({TOP!r})" for body in answers]
+    notebook.cells += map(nbformat.v4.new_code_cell, [*sources, "r.keys()"])
+    NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
+    texts = [
+        o.data["text/plain"] for c in notebook.cells for o in c.get("outputs", []) if "data" in o
+    ]
+    assert sum(text.startswith("○ Not attempted") for text in texts) == 6
+    assert [text.partition(":")[0] for text in texts[-4:-1]] == ["✗ Timed out"] * 2 + ["✗ Error"]
+    assert "line 2, in top_players: return 1 / 0" in texts[-2]
+    assert texts[-1] == "['mine']"

@@ -1,0 +1,55 @@
+"""The proofs for every set of exercises. `-k 03_` picks one set."""
+
+import nbformat
+import pytest
+
+from helpers.lab._backends import disconnect
+from helpers.practice._build import learner_notebook, notebook_path
+from helpers.practice._master import load_master, master_paths
+from helpers.practice.authoring import validate
+
+pytestmark = pytest.mark.parametrize("path", master_paths(), ids=lambda path: path.stem)
+
+
+def test_the_notebook_is_not_stale(path):
+    master = load_master(path)
+    saved = notebook_path(master).read_text(encoding="utf-8")
+    assert saved == learner_notebook(master), f"run: keeping-score refresh {master.number}"
+    notebook = nbformat.reads(saved, 4)
+    nbformat.validate(notebook)
+    answers = [cell for cell in notebook.cells if "exercise" in cell.metadata.get("tags", [])]
+    assert len(answers) == len(master.exercises)
+
+
+def test_the_set_is_complete(path):
+    exercises = load_master(path).exercises.values()
+    assert len(exercises) >= (5 if path.stem < "07" else 3)
+    assert [exercise.name for exercise in exercises if len(exercise.hints) < 2] == []
+    assert (path.parents[2] / "notebooks" / f"{path.stem}.ipynb").is_file()
+
+
+def test_the_untouched_notebook_runs_to_the_end(path, notebook_api, capsys):
+    master, names = load_master(path), {}
+    try:
+        for cell in nbformat.read(notebook_path(master), 4).cells:
+            if cell.cell_type == "code":
+                # From a file, so that the checker can read the source, as it can in a kernel.
+                file = path.cwd() / f"{cell.id}.py"
+                file.write_text(cell.source, encoding="utf-8")
+                exec(compile(cell.source, str(file), "exec"), names)
+    finally:
+        disconnect()
+    assert capsys.readouterr().out.count("○ Not attempted") == len(master.exercises)
+
+
+def test_each_answer_gets_the_verdict_meant_for_it(path, judge, pytestconfig):
+    """Solutions and examples always. Other answers, starters and handouts when thorough."""
+    thorough = pytestconfig.getoption("--thorough") or pytestconfig.getoption("--require-servers")
+    problems = validate(path, judge=judge, thorough=thorough)
+    assert not problems, "\n\n".join(problems)
+
+
+@pytest.mark.thorough
+def test_the_solutions_are_right_on_a_real_server(path, real_judge):
+    problems = validate(path, judge=real_judge, thorough=False, seed=1)
+    assert not problems, "\n\n".join(problems)
