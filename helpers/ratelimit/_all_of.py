@@ -33,7 +33,7 @@ class AllOf(Limiter):
         self._limiters = limiters
         self._rules = tuple(part for each in limiters for part in (each._kind, *each._rule))
 
-    def _keys(self, identity: str) -> list[str]:
+    def _keys(self, identity: str) -> list[bytes]:
         return [key for limiter in self._limiters for key in limiter._keys(identity)]
 
     def _run(self, identity: str, call: tuple[Any, ...]) -> list[int]:

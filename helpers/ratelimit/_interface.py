@@ -58,7 +58,7 @@ class Limiter(ABC):
         self._r.delete(*self._keys(checks.text("identity", identity)))
 
     @abstractmethod
-    def _keys(self, identity: str) -> list[str]:
+    def _keys(self, identity: str) -> list[bytes]:
         """Where this identity's state is kept."""
 
     @abstractmethod

@@ -2,6 +2,8 @@
 
 from typing import Any, ClassVar
 
+from redis.exceptions import NoScriptError
+
 from helpers._core import checks
 from helpers._core.client import Client
 from helpers._core.keys import escape, key
@@ -41,6 +43,7 @@ class Algorithm(Limiter):
         # Whatever is the same for every call is made once. The limit is no part of the key, so
         # changing it keeps what was spent. The period is, so one name can have several periods.
         self._rule = (b"%d" % self._limit, b"%d" % period)
+        self._sha = self._script.sha.encode()
         self._before, _, self._after = key("limit", (name, ""), self._kind, period).partition("}")
 
     @property
@@ -48,11 +51,15 @@ class Algorithm(Limiter):
         """The period, in seconds."""
         return self._per
 
-    def _keys(self, identity: str) -> list[str]:
-        return [f"{self._before}{escape(identity)}}}{self._after}"]
+    def _keys(self, identity: str) -> list[bytes]:
+        return [f"{self._before}{escape(identity)}}}{self._after}".encode()]
 
     def _run(self, identity: str, call: tuple[Any, ...]) -> list[int]:
-        return self._script(self._r, self._keys(identity), self._rule + call)
+        keys, args = self._keys(identity), self._rule + call
+        try:  # redis-py sends bytes soonest, and this line runs for every request an app serves
+            return self._r.execute_command("EVALSHA", self._sha, b"1", *keys, *args)
+        except NoScriptError:
+            return self._script(self._r, keys, args)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self._name!r}, limit={self._limit}, per={self._per})"

@@ -2,7 +2,7 @@
 -- Stored: the time of the last hit, what its window has used, and 0.
 function algorithms.fixed(key, limit, per, cost, spend)
   local last, used = split(redis.call('GET', key))
-  local at = math.max(now, last)
+  local at = now > last and now or last
   local start = at - at % per
   if last < start then used = 0 end
   local until_end = start + per - now
@@ -16,5 +16,5 @@ function algorithms.fixed(key, limit, per, cost, spend)
     used = used + cost
     redis.call('SET', key, join(at, used, 0), 'PX', ttl_ms(until_end))
   end
-  return math.max(limit - used, 0), retry, used > 0 and until_end or 0
+  return used < limit and limit - used or 0, retry, used > 0 and until_end or 0
 end

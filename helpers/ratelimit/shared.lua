@@ -8,6 +8,8 @@
 --
 -- Each remembers the time of the last hit that it allowed, and decides as of that time when `now`
 -- is earlier. So a clock that lags or steps back is given nothing twice. Waits count from `now`.
+--
+-- `text + 0` reads a number, and is quicker than tonumber(text).
 
 local NEVER = -1
 local algorithms = {}
@@ -15,17 +17,19 @@ local now, spare_ms
 
 -- The call's own arguments start at ARGV[first]. Without them, it is a hit of 1 by our own clock.
 local function read_call(first)
-  now, spare_ms = tonumber(ARGV[first + 2]), tonumber(ARGV[first + 3]) or 1000
-  if not now then
+  local cost, mode, given_time = ARGV[first] or 1, ARGV[first + 1], ARGV[first + 2]
+  if given_time then
+    now, spare_ms = given_time + 0, ARGV[first + 3] + 0
+  else
     local time = redis.call('TIME')
-    now = time[1] * 1000000 + time[2]
+    now, spare_ms = time[1] * 1000000 + time[2], 1000
   end
-  return tonumber(ARGV[first]) or 1, ARGV[first + 1] ~= 'peek'
+  return cost + 0, mode ~= 'peek'
 end
 
 -- A TTL only collects garbage, so it has time to spare.
 local function ttl_ms(needed_for)
-  return math.floor(needed_for / 1000) + spare_ms
+  return (needed_for - needed_for % 1000) / 1000 + spare_ms
 end
 
 -- State is three whole numbers in a string. Lua's own tostring would keep only 14 digits.
@@ -35,14 +39,17 @@ end
 
 local function split(text)
   if not text then return now, 0, 0 end
-  local a, b, c = string.match(text, '(%S+) (%d+) (%d+)')
-  return tonumber(a), tonumber(b), tonumber(c)
+  local a, b, c = string.match(text, '([^ ]+) ([^ ]+) (.+)')
+  return a + 0, b + 0, c + 0
 end
 
 -- The quotient and remainder of a * b / c, exact even when a * b is too big for a Lua number.
 local function multiply_divide(a, b, c)
   local product = a * b
-  if product < 2 ^ 53 then return math.floor(product / c), product % c end
+  if product < 2 ^ 53 then
+    local rest = product % c
+    return (product - rest) / c, rest
+  end
   -- a * b is twice (half of a) * b, and one more b if a is odd.
   local odd = a % 2
   local quotient, rest = multiply_divide((a - odd) / 2, b, c)

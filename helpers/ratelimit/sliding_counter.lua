@@ -2,7 +2,7 @@
 -- Stored: the time of the last hit, what its window has used, and what the one before used.
 function algorithms.counter(key, limit, per, cost, spend)
   local last, current, previous = split(redis.call('GET', key))
-  local at = math.max(now, last)
+  local at = now > last and now or last
   local start = at - at % per
   if last < start - per then
     current, previous = 0, 0
@@ -27,5 +27,5 @@ function algorithms.counter(key, limit, per, cost, spend)
 
   local reset = 0
   if current > 0 then reset = until_end + per elseif used > 0 then reset = until_end end
-  return math.max(limit - used, 0), retry, reset
+  return used < limit and limit - used or 0, retry, reset
 end

@@ -3,10 +3,10 @@
 -- log has used is one subtraction. The total wraps round like an odometer, and so stays exact.
 local WRAP = 2 ^ 52
 
--- The first entry that passes `test`, where all later ones pass too: its index, time and total
--- before. It is usually near the front, so take doubling steps from there, then halve the gap.
-local function first_entry(key, test)
-  local low, high, index, found_time, found_before = 0, nil, 0, nil, nil
+-- The first entry from `low` on that passes `test`, as all later ones do: its index, time and
+-- total before. It is usually near the front, so take doubling steps, then halve the gap.
+local function first_entry(key, low, test)
+  local index, high, found_time, found_before = low, nil, nil, nil
   while low ~= high do
     local entry = redis.call('LINDEX', key, index)
     local time, before, after = split(entry)
@@ -23,13 +23,16 @@ end
 function algorithms.log(key, limit, per, cost, spend)
   local newest = redis.call('LINDEX', key, '-1')
   local last, _, total = split(newest)
-  local at = math.max(now, last)
+  local at = now > last and now or last
 
   local used, expired = 0, 0
   local any_counts = newest and last > at - per
   if any_counts then
-    local index, _, before = first_entry(key, function(time) return time > at - per end)
-    used, expired = (total - before) % WRAP, index
+    local oldest, before = split(redis.call('LINDEX', key, '0'))
+    if oldest <= at - per then
+      expired, oldest, before = first_entry(key, 1, function(time) return time > at - per end)
+    end
+    used = (total - before) % WRAP
   end
 
   local retry = 0
@@ -37,7 +40,7 @@ function algorithms.log(key, limit, per, cost, spend)
     retry = NEVER
   elseif used + cost > limit then -- wait for the entry whose leaving makes enough room
     local function makes_room(_, after) return (total - after) % WRAP + cost <= limit end
-    local _, time = first_entry(key, makes_room)
+    local _, time = first_entry(key, expired, makes_room)
     retry = time + per - now
   elseif spend then
     if newest and not any_counts then
@@ -49,5 +52,5 @@ function algorithms.log(key, limit, per, cost, spend)
     redis.call('RPUSH', key, join(at, total, (total + cost) % WRAP))
     redis.call('PEXPIRE', key, ttl_ms(at + per - now))
   end
-  return math.max(limit - used, 0), retry, used > 0 and last + per - now or 0
+  return used < limit and limit - used or 0, retry, used > 0 and last + per - now or 0
 end

@@ -10,7 +10,7 @@ end
 
 function algorithms.bucket(key, limit, per, cost, spend)
   local last, missing, part = split(redis.call('GET', key))
-  local at = math.max(now, last)
+  local at = now > last and now or last
   local lag = at - now
   if missing > limit then missing, part = limit, 0 end -- the limit was lowered: start from empty
 

@@ -1,11 +1,12 @@
 """Rate limiters
 
 Allowed hits a second, from one client on loopback, in interleaved rounds. Each contender cycles
-through 100 identities under a limit that is never reached. "Full decision" means that the caller
-learns what remains and when the limit is back, as well as yes or no: `limits` needs a second call,
-`get_window_stats`, for that, so it is shown both ways. "Atomic" means that the check, the count
-and the TTL are one step on the server. The fixed window of `throttled-py` is not: it sends INCRBY,
-and then EXPIRE on a window's first hit.
+through 100 identities under a limit that is never reached, and no sliding log is old enough to
+need trimming. "Full decision" means that the caller learns what remains and when the limit is
+back, as well as yes or no: `limits` needs a second call, `get_window_stats`, for that, so it is
+shown both ways. "Atomic" means that the check, the count and the TTL are one step on the server.
+The fixed window of `throttled-py` is not: it sends INCRBY, and then EXPIRE on a window's
+first hit.
 """
 
 from itertools import cycle
