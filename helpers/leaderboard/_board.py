@@ -15,7 +15,7 @@ from helpers.leaderboard._changes import Change, Changes, checked_members, check
 from helpers.leaderboard._cursors import Page, read_after
 from helpers.leaderboard._data import read_data, write_data
 from helpers.leaderboard._merging import merge
-from helpers.leaderboard._store import MAX_BATCH, Store, read_script, write_script
+from helpers.leaderboard._store import MAX_BATCH, MAX_WRITES, Store, read_script, write_script
 from helpers.leaderboard._ties import SECOND_FIELD, TIES, from_prefix
 
 _PAGE = read_script("page")
@@ -127,18 +127,18 @@ class Leaderboard:
     # That is the core. The rest is bulk writes, more ways to read, and whole-board changes.
 
     def set_many(self, changes: Changes) -> list[int | float]:
-        """``set`` for a mapping, pairs or :class:`Change` rows, sent 1,000 at a time."""
+        """``set`` for a mapping, pairs or :class:`Change` rows, sent 250 at a time."""
         return self._store.write("set", checked_rows(self._store, "set", changes))
 
     def best_many(self, changes: Changes) -> list[int | float]:
-        """``best`` for a mapping, pairs or :class:`Change` rows, sent 1,000 at a time."""
+        """``best`` for a mapping, pairs or :class:`Change` rows, sent 250 at a time."""
         return self._store.write("best", checked_rows(self._store, "best", changes))
 
     def add_many(self, changes: Changes) -> list[int | float]:
-        """``add`` for up to 1,000 rows. All of them are applied, or none."""
+        """``add`` for up to 250 rows. All of them are applied, or none."""
         rows = checked_rows(self._store, "add", changes)
-        if len(rows) > MAX_BATCH:  # a later batch could overflow after an earlier one was written
-            raise ValueError(f"changes may hold at most {MAX_BATCH:,} rows, not {len(rows):,}")
+        if len(rows) > MAX_WRITES:  # a later batch could overflow after an earlier one was written
+            raise ValueError(f"changes may hold at most {MAX_WRITES} rows, not {len(rows):,}")
         return self._store.write("add", rows)
 
     def after(self, cursor: str | None, size: int) -> Page:

@@ -18,6 +18,7 @@ from helpers.leaderboard._ties import PREFIX_WIDTH
 
 # Redis serves nobody else while a script runs, so no call handles more entries than this.
 MAX_BATCH = 1_000
+MAX_WRITES = 250  # a change takes about a dozen commands
 
 # Member, value, event id and prefix, as write.lua takes them. The last two may be empty.
 Row: TypeAlias = tuple[str, int | float, str, str]
@@ -101,8 +102,8 @@ class Store:
 
     def write(self, verb: str, rows: Sequence[Row]) -> list[int | float]:
         scores = []
-        for start in range(0, len(rows), MAX_BATCH):
-            batch = chain.from_iterable(rows[start : start + MAX_BATCH])
+        for start in range(0, len(rows), MAX_WRITES):
+            batch = chain.from_iterable(rows[start : start + MAX_WRITES])
             header = (verb, self.ttl(), self.remember, self._microseconds())
             scores += self.run(_WRITE, self.keys, *header, *batch)
         return [as_number(score) for score in scores]

@@ -42,7 +42,7 @@ def test_bad_options(embedded, option):
         ("set_many", (None,), "changes"),
         ("set_many", ([Change("a", 1, "goal")],), "event_id"),
         ("set_many", ([Change("a", 1, second=3)],), "second"),
-        ("add_many", (dict.fromkeys(TOO_MANY, 1),), "changes"),
+        ("add_many", (dict.fromkeys(TOO_MANY[:251], 1),), "changes"),
         ("remove", ("ada", None), "member"),
         ("set_data", ({"ada": 1, "b": {1, 2}},), "data"),
         ("set_data", ({"ada": "x" * 5000},), "data"),

@@ -133,8 +133,8 @@ def test_each_call_is_one_round_trip_and_reads_write_nothing(real, ties):
 def test_no_call_walks_through_a_big_tie_or_a_backlog_of_ids(real):
     now = 0
     board = Leaderboard(real, "board", ranks="dense", ties="earliest", clock=lambda: now)
-    for start in range(0, 5000, 1000):
-        board.add_many(Change(f"p{i}", 1, f"goal{i}") for i in range(start, start + 1000))
+    for start in range(0, 5000, 250):
+        board.add_many(Change(f"p{i}", 1, f"goal{i}") for i in range(start, start + 250))
     cursor = board.after(None, 1000).cursor
     board.remove("p999")
     now = 10**6
@@ -151,4 +151,4 @@ def test_a_big_bulk_write_goes_in_steps(real):
     board.set("warm", 0)
     with round_trips() as sent:
         assert board.best_many((f"p{i}", i) for i in range(2500)) == list(range(2500))
-    assert (len(sent), len(board)) == (3, 2501)
+    assert (len(sent), len(board)) == (10, 2501)
