@@ -86,11 +86,11 @@ class Journal:
     def after(self, position: int, limit: int) -> list[Award]:
         following = "position > :position ORDER BY position LIMIT :limit"
         rows = self._select(", ".join(Award._fields), following, position=position, limit=limit)
-        return [Award(*row) for row in rows]
+        return [Award._make(row) for row in rows]
 
     def end(self) -> Bookmark:
         last = self._select("position, stamp", "TRUE ORDER BY position DESC LIMIT 1").first()
-        return Bookmark(*last) if last else START
+        return Bookmark._make(last) if last else START
 
     def bookmark(self, position: int) -> Bookmark:
         stamp = self._select("stamp", "position = :position", position=position).scalar()

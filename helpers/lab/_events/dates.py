@@ -49,6 +49,8 @@ def find_dayfirst(cells: Iterable[tuple[int, str]]) -> bool:
 
 def read_date(text: str, dayfirst: bool) -> datetime:
     """The date and time in ``text``. It has a time zone only if the text gives one."""
+    if not re.search(r"\d", text):
+        raise BadCell("is not a time, so this row may be a heading, a note or a total")
     found = next(filter(None, (spelling.fullmatch(text) for spelling in SPELLINGS)), None)
     if found is None:
         raise BadCell(

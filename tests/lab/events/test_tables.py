@@ -1,0 +1,38 @@
+import codecs
+
+import pytest
+
+from helpers.lab._tables import read_table, read_text
+
+ROWS = ["Name|ID|Mark", "    Points Possible||10", "", '"Åse ""Jo"" | B"|"007"|', '"two\nlines"|8']
+
+
+@pytest.mark.parametrize(
+    ("encoding", "bom", "delimiter", "newline"),
+    [
+        ("utf-8", b"", ",", "\n"),
+        ("utf-8", codecs.BOM_UTF8, ";", "\r\n"),
+        ("utf-16-le", codecs.BOM_UTF16_LE, "\t", "\r\n"),
+        ("cp1252", b"", ";", "\r"),
+    ],
+)
+def test_a_table_reports_its_form_and_is_written_back(tmp_path, encoding, bom, delimiter, newline):
+    def saved(rows):
+        return bom + newline.join(rows).replace("|", delimiter).encode(encoding)
+
+    path = tmp_path / "marks.csv"
+    path.write_bytes(saved(ROWS))
+    file = read_text(path, max_bytes=1000)
+    table = read_table(file)
+    assert (file.encoding, file.bom, file.newline) == (encoding, bom, newline)
+    assert table.delimiter == delimiter
+    assert table.rows[3].cells == [f'Åse "Jo" {delimiter} B', "007", ""]
+    assert table.to_bytes({}) == saved(ROWS)
+    changed = table.to_bytes({(1, 2): "12", (3, 2): "9", (4, 2): f"7{delimiter}5"})
+    assert changed == saved([ROWS[0], ROWS[1][:-1] + "2", "", ROWS[3] + "9", ROWS[4] + '|"7|5"'])
+
+
+def test_a_tsv_without_quoting_keeps_its_quotes(tmp_path):
+    path = tmp_path / "titles.tsv"
+    path.write_bytes(b'id\ttitle\n1\t"Hello" again\n')
+    assert read_table(read_text(path, 1000)).rows[1].cells == ["1", '"Hello" again']
