@@ -12,7 +12,8 @@ _CORRECTIONS = [
 
 def corrected(error: str, command: list[bytes]) -> str:
     """The error that Redis gives, where fakeredis gave ``error`` for this command."""
-    name, words = command[0].decode(errors="replace").lower(), set(map(bytes.upper, command[2:]))
+    name = command[0].decode(errors="replace").lower()
+    words = set(map(bytes.upper, command[2:]))
     if error.startswith("ERR Wrong number of args calling") and not name.startswith(
         ("eval", "exec")
     ):

@@ -3,14 +3,14 @@
 import random
 import threading
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import Any
 
 import redis
 
 from helpers._core.client import Client
 from helpers.lab._backend_errors import BackendError, RefusedCommand
-from helpers.lab._real._address import WAY_OUT, Address
+from helpers.lab._real._address import SECONDS_TO_ANSWER, WAY_OUT, Address
 from helpers.lab._real._lua import CLAIM, ENROL, LEDGER
 
 # These reach other databases or the whole server. Functions would slip past the Lua guard.
@@ -61,14 +61,16 @@ class Guest:
     def _be_alone(self) -> None:
         # The claim is a subscription, because the server drops one the moment its process dies.
         deadline = time.monotonic() + SECONDS_TO_LEAVE
+        self.leave()
         while True:
-            self.leave()
-            self._presence = self._r.pubsub()
-            self._presence.subscribe(self._channel)
-            self._presence.get_message(timeout=SECONDS_TO_LEAVE)
-            if self.users() == 1:
-                return
-            self.leave()
+            with ExitStack() as unless_alone:
+                presence = unless_alone.enter_context(self._r.pubsub())
+                presence.subscribe(self._channel)
+                presence.get_message(timeout=SECONDS_TO_ANSWER)
+                if self.users() == 1:
+                    self._presence = presence
+                    unless_alone.pop_all()
+                    return
             if time.monotonic() > deadline:
                 raise BackendError(
                     f"Another running notebook is using {self._address}, so nothing was changed. "

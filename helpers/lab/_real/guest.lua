@@ -32,7 +32,8 @@ local function guest(send, ledger, db, refused)
       return call('DBSIZE') - call('EXISTS', ledger)
     elseif name == 'RANDOMKEY' then
       local key = call('RANDOMKEY')
-      return key == ledger and (without_ledger(call('KEYS', '*'))[1] or false) or key
+      if key ~= ledger then return key end
+      return without_ledger(call('KEYS', '*'))[1] or false
     elseif name == 'KEYS' or name == 'SCAN' then
       local reply = send(name, c)
       without_ledger(name == 'SCAN' and reply[2] or reply)

@@ -1,6 +1,9 @@
 -- Deletes the keys that are due by the course clock. Returns the next deadline, or nil.
 -- Deadlines from ARGV[1] up are the clock's, and those up to ARGV[2] have passed.
+-- KEYS[1] is the ledger, if the database has one.
 local earliest, now = tonumber(ARGV[1]), tonumber(ARGV[2])
+local function is_ours(name) return not KEYS[1] or redis.call('SISMEMBER', KEYS[1], name) == 1 end
+
 local cursor, soonest = '0', false
 repeat
   local page = redis.call('SCAN', cursor, 'COUNT', 1000)
@@ -8,7 +11,7 @@ repeat
     local deadline = redis.call('PEXPIRETIME', name)
     if deadline > now then
       soonest = math.min(soonest or deadline, deadline)
-    elseif deadline >= earliest and (not KEYS[1] or redis.call('SISMEMBER', KEYS[1], name) == 1) then
+    elseif deadline >= earliest and is_ours(name) then
       redis.call('UNLINK', name)
     end
   end

@@ -127,7 +127,7 @@ def test_script_that_the_server_already_knows_still_follows_the_clock(use, real,
     assert not r.exists("k")
     with pytest.raises(redis.ResponseError, match="user_script:2"):
         r.eval("local a = 1\nreturn a + {}", 0)
-    with pytest.raises(redis.ResponseError, match="wrong number|Wrong number"):
+    with pytest.raises(redis.ResponseError, match=r"[Ww]rong number"):
         r.eval("redis.call('GET')", 0)
 
 
