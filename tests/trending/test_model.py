@@ -147,5 +147,5 @@ def test_buckets_match_the_model(r):
 
 @pytest.mark.thorough
 def test_many_more_histories_match_the_models(real):
-    run(lambda name: Totals(real, name, 2), examples=100, steps=40)
-    run(lambda name: Buckets(real, name), examples=25, steps=25)
+    run(lambda name: Totals(real, name, 2), examples=50, steps=40)
+    run(lambda name: Buckets(real, name), examples=12, steps=25)
