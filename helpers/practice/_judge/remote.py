@@ -143,16 +143,16 @@ class RemoteCall:
                 self._connections.add(self._connection)
                 self._waiting, self._replies, self._counted = deque(commands), [], False
                 return
-            case ["returned", value, str(self.printed)]:
+            case ["returned", value, str(printed)]:
                 self.result = value
-            case ["opaque", str(type_name), str(self.printed)]:
+            case ["opaque", str(type_name), str(printed)]:
                 self.result = Opaque(clip(type_name, 60))
-            case ["raised", [str(name), str(text), str(line)], str(self.printed)]:
+            case ["raised", [str(name), str(text), str(line)], str(printed)]:
                 self.result, self.line = Raises(clip(name, 60)), clip(line)
                 self.error = clip(text)
             case _:
                 raise Hangup
-        self.finished = True
+        self.finished, self.printed = True, printed
 
 
 def _endless(message: str) -> Failure:

@@ -122,7 +122,7 @@ class Trial:
             self._story.append(f"    → {show(self._calls[0].result)}")
 
     def _race(self) -> str:
-        turn, fault = None, ""
+        turn, fault = self._calls[0], ""
         while running := [call for call in self._calls if not call.finished]:
             staying = turn if turn in running else running[0]
             others = [call for call in running if call is not staying]
