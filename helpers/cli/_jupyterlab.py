@@ -27,6 +27,7 @@ def serve(root: Path, settings: Path, lesson: str, port: int | None, browser: bo
         "IdentityProvider.token": token,
         "LabApp.default_url": page,
         "LabApp.extension_manager": "readonly",
+        "LabApp.log_level": "ERROR",
         "LabApp.open_browser": browser,
         "LanguageServerManager.autodetect": False,
         "ServerApp.allow_root": True,  # Containers often have no other user.

@@ -2,6 +2,7 @@
 
 import time
 from pathlib import Path
+from traceback import format_exc
 
 import click
 
@@ -22,8 +23,7 @@ def command(names: tuple[str, ...], check: bool) -> None:
     """
     notebooks, numbers = _select(names)
     outcomes = [_refresh_lesson(path, check) for path in notebooks]
-    if numbers:
-        outcomes.append(_refresh_exercises(numbers, check))
+    outcomes += [_refresh_exercises(number, check) for number in numbers]
     if not all(outcomes):
         raise SystemExit(1)
 
@@ -71,25 +71,20 @@ def _refresh_lesson(path: Path, check: bool) -> bool:
     return _report(path, after != before, check, f" ({time.monotonic() - started:.0f} s)")
 
 
-def _refresh_exercises(numbers: list[str], check: bool) -> bool:
-    from helpers.practice._build import build_exercises
+def _refresh_exercises(number: str, check: bool) -> bool:
+    from helpers.practice._build import build_exercises, learner_notebook, notebook_path
+    from helpers.practice._master import find_master
 
-    def snapshot() -> dict[Path, bytes]:
-        ours = [path for path in _course.exercises() if _course.number_of(path) in numbers]
-        return {path: path.read_bytes() for path in ours}
-
-    before = snapshot()
-    build_exercises(numbers)
-    after = snapshot()
-    changed = [path for path in after if after[path] != before.get(path)]
-    if check:
-        for path in changed:
-            if path in before:
-                write_atomically(path, before[path])
-            else:
-                path.unlink()
-    outcomes = [_report(path, path in changed, check) for path in after]
-    return all(outcomes)
+    try:
+        master = find_master(number)
+        path, wanted = notebook_path(master), learner_notebook(master)
+    except Exception:  # A master is an author's code, and can raise anything.
+        click.echo(f"FAILED     exercises {number} were not built:\n{format_exc()}", err=True)
+        return False
+    changed = not path.is_file() or path.read_bytes() != wanted.encode()
+    if changed and not check:
+        build_exercises([number])
+    return _report(path, changed, check)
 
 
 def _report(path: Path, changed: bool, check: bool, note: str = "") -> bool:

@@ -8,6 +8,7 @@ import click
 from helpers.cli._jupyterlab import serve
 from helpers.cli._work_folder import Changes, WorkFolder, WorkFolderError
 from helpers.lab import _course
+from helpers.lab._servers import find_server
 
 __all__ = ["command"]
 
@@ -34,6 +35,11 @@ def command(
         raise click.UsageError("Name one folder at most. A server's URL goes after --redis.")
     if redis is not None and redis != "local" and not redis.startswith(("redis://", "rediss://")):
         raise click.UsageError("--redis must be 'local', or start with redis:// or rediss://.")
+    if redis == "local" and not find_server():
+        raise click.ClickException(
+            "--redis local needs redis-server or valkey-server on your PATH. "
+            "Install one, or leave the option out to use the embedded Redis."
+        )
     lessons = _course.lessons()
     if not lessons:
         raise click.ClickException("This installation has no lessons. Install the course again.")

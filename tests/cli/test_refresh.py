@@ -6,6 +6,7 @@ from nbformat.v4 import new_markdown_cell
 
 from helpers.cli._notebooks import notebook_bytes, read_notebook
 from helpers.lab import _course
+from helpers.practice._master import master_paths
 from tests.support.notebook_files import write_notebook
 
 TIMED = "# NBVAL_IGNORE_OUTPUT\nimport time; print(time.time_ns())"
@@ -95,3 +96,19 @@ def test_refreshing_a_real_lesson_gives_no_diff(original, tmp_path, keeping_scor
     shutil.copy(original, tmp_path)
     keeping_score("refresh", tmp_path / original.name)
     assert without_pictures(tmp_path / original.name) == without_pictures(original)
+
+
+def test_exercises_are_built_from_their_master(request, keeping_score):
+    master = master_paths()[0]
+    root = request.getfixturevalue("small_course")
+    (root / "exercises/masters").mkdir()
+    copy = root / "exercises/masters/05_copy.py"
+    built = root / "exercises/05_copy.ipynb"
+    shutil.copy(master, copy)
+    assert "STALE      exercises/05_copy" in keeping_score("refresh", "05", "--check", exit_code=1)
+    assert not built.exists()
+    assert "saved" in keeping_score("refresh", "05")
+    assert any("exercise" in cell.metadata.get("tags", []) for cell in read_notebook(built).cells)
+    assert "unchanged" in keeping_score("refresh", "05", "--check")
+    copy.write_text("def broken(:", encoding="utf-8")
+    assert "exercises 05 were not built" in keeping_score("refresh", "05", exit_code=1)

@@ -139,6 +139,11 @@ def test_a_misplaced_or_mistyped_url_is_not_repeated(small_course, keeping_score
     assert "hunter2" not in said
 
 
+def test_local_without_a_server_says_so_at_once(small_course, keeping_score, monkeypatch):
+    monkeypatch.setenv("PATH", str(small_course))
+    assert "needs redis-server" in keeping_score("--redis", "local", "--copy-only", exit_code=1)
+
+
 def test_jupyterlab_is_private_and_uses_this_python(tmp_path):
     other = tmp_path / "jupyter" / "kernels" / "python3"
     other.mkdir(parents=True)
@@ -147,6 +152,8 @@ def test_jupyterlab_is_private_and_uses_this_python(tmp_path):
     url = f"redis://:hunter2@127.0.0.1:{free_port()}/0"
     env = {"JUPYTER_PATH": str(tmp_path / "jupyter")}
     with CourseServer(tmp_path, "--redis", url, env=env) as server:
+        (page_for_the_browser,) = (tmp_path / "runtime").glob("*-open.html")
+        assert server.address in page_for_the_browser.read_text(encoding="utf-8")
         kernels = server.api("api/kernelspecs")["kernelspecs"]
         assert Path(kernels["python3"]["spec"]["argv"][0]).parent == Path(sys.executable).parent
         with pytest.raises(HTTPError, match="403"):
@@ -159,6 +166,7 @@ def test_jupyterlab_is_private_and_uses_this_python(tmp_path):
         assert started.children(recursive=True)[-1].environ()["COURSE_REDIS"] == url
     assert server.process.returncode == 0
     assert "hunter2" not in server.output()
+    assert "LabApp]" not in server.output()
     saved = [server.folder / name for name in files_in(server.folder)]
     assert not any(b"hunter2" in path.read_bytes() for path in saved if path.suffix != ".ipynb")
 

@@ -42,6 +42,7 @@ def test_a_changed_output_fails(tmp_path):
         run_nbval(path)
 
 
+@pytest.mark.thorough
 def test_a_plots_bytes_may_change_but_not_its_finding(tmp_path):
     path = save(tmp_path, plot(1, "Ada leads", "Ada leads"), plot(2, "Ada leads", "Bo leads"))
     with pytest.raises(AssertionError, match=r"(?s)Cell 1: Cell outputs differ.*1 passed"):

@@ -24,7 +24,7 @@ def run_nbval(notebook, env=None, cell_seconds=CELL_SECONDS, python=sys.executab
         inherited = kernel_environment(folder).items()
         environment = {name: value for name, value in inherited if not name.startswith("PYTEST_")}
         command = [
-            *(python, "-m", "pytest", notebook.name, "-q", "-x", "--color=no"),
+            *(python, "-m", "pytest", notebook.name, "-q", "--maxfail=10", "--color=no"),
             *("-p", "nbval.plugin", "-p", "no:cacheprovider", "--nbval", "--nbval-current-env"),
             f"--nbval-cell-timeout={cell_seconds}",
             f"--nbval-sanitize-with={SANITIZE}",
