@@ -39,6 +39,9 @@ def test_each_cell_can_run_twice(lesson, tmp_path):
     for cell in notebook.cells:
         again = copy.deepcopy(cell)
         again.id = f"{cell.id}-again"
+        if cell.source.startswith("%%redis"):
+            # A repeated ZADD or DEL rightly replies 0. Every later cell is still compared.
+            again.metadata["tags"] = ["nbval-ignore-output"]
         doubled += [cell, again]
     notebook.cells = doubled
     path = tmp_path / lesson.name
