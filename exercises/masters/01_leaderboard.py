@@ -45,7 +45,7 @@ def _(r, key, n):
     """
     `desc=True` counts from the highest score, and the range includes its end, so it stops at
     `n - 1`. That arithmetic has one trap: for `n = 0` it asks for `0` to `-1`, which is the whole
-    board. No range of the form `0` to something is empty, so 0 needs its own line.
+    board. So 0 gets a line of its own.
     """
     if n == 0:
         return []

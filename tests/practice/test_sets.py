@@ -28,13 +28,13 @@ def test_the_set_is_complete(path):
     assert (path.parents[2] / "notebooks" / f"{path.stem}.ipynb").is_file()
 
 
-def test_the_untouched_notebook_runs_to_the_end(path, notebook_api, capsys):
+def test_the_untouched_notebook_runs_to_the_end(path, notebook_api, tmp_path, capsys):
     master, names = load_master(path), {}
     try:
         for cell in nbformat.read(notebook_path(master), 4).cells:
             if cell.cell_type == "code":
                 # From a file, so that the checker can read the source, as it can in a kernel.
-                file = path.cwd() / f"{cell.id}.py"
+                file = tmp_path / f"{cell.id}.py"
                 file.write_text(cell.source, encoding="utf-8")
                 exec(compile(cell.source, str(file), "exec"), names)
     finally:

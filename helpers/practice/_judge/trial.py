@@ -178,7 +178,12 @@ class Trial:
             if name == "NotImplementedError":
                 raise Failure("not attempted", "", Status.NOT_ATTEMPTED)
             text = f"Your code raised {name}" + (f": {call.error}" if call.error else ".")
-            failure = Failure(name, text, Status.ERROR)
+            advice = (
+                "Follow the case below to that line, and check what each value is by then."
+                if call.line
+                else "Check that your function has the same parameters as the call below."
+            )
+            failure = Failure(name, text, Status.ERROR, advice)
             failure.example.line = call.line
             raise failure
 
