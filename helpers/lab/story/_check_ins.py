@@ -6,6 +6,10 @@ from typing import NamedTuple
 
 from helpers.lab.story._world import moment
 
+# Two accidents for a retention table to find, as days counted from 0.
+ADVERT_DAY = 5  # Most of its sign-ups never come back.
+OUTAGE_DAY = 10  # Most returning players cannot log in.
+
 
 class CheckIn(NamedTuple):
     at: datetime
@@ -22,7 +26,10 @@ def check_ins(days: int = 28, sign_ups_per_day: int = 30) -> list[CheckIn]:
     for user_id in range(days * sign_ups_per_day):
         joined = user_id // sign_ups_per_day
         habit, stays_for = rng.uniform(0.3, 1.0), rng.paretovariate(0.55) * 2 - 1
+        if joined == ADVERT_DAY and rng.random() < 0.85:
+            stays_for = 1
         for day in range(joined, days):
-            if day == joined or (day - joined < stays_for and rng.random() < habit):
+            chance = habit * 0.15 if day == OUTAGE_DAY else habit
+            if day == joined or (day - joined < stays_for and rng.random() < chance):
                 made.append(CheckIn(moment(rng, day), user_id))
     return sorted(made)
