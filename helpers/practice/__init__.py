@@ -1,4 +1,4 @@
-"""What the exercise notebooks use: checks, hints, solutions and a view of your progress.
+"""What the exercise notebooks use: checks, hints, solutions, drills and a view of your progress.
 
 Names load on first use, so that the judge's process does not wait for IPython.
 """
@@ -8,13 +8,14 @@ from typing import Any
 
 _HOMES = {
     "check": "_notebook",
+    "drill": "_drills",
     "hint": "_notebook",
     "progress": "_notebook",
     "solution": "_notebook",
     "use_master": "_notebook",
 }
 
-__all__ = ["check", "hint", "progress", "solution", "use_master"]
+__all__ = ["check", "drill", "hint", "progress", "solution", "use_master"]
 
 
 def __getattr__(name: str) -> Any:

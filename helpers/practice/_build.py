@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from helpers.lab import _course
+from helpers.practice._drills.catalogue import LESSONS
 from helpers.practice._master import Master, find_master, load_master, master_paths
 
 Cell = dict[str, Any]
@@ -22,6 +23,11 @@ from helpers.lab import connect
 from helpers.practice import check, hint, progress, solution  # noqa: F401
 
 r = connect()"""
+_DRILL = """\
+## Quick fire
+
+Finish with a round of short questions. They are new each time you run the cell, and the kinds \
+that you missed last time come first. If you see no answer box, add `text=True`."""
 
 
 def build_exercises(numbers: list[str] | None = None) -> list[Path]:
@@ -49,8 +55,16 @@ def learner_notebook(master: Master) -> str:
             *exercise_cells(master),
             cell("markdown", "closing", f"## How far you have come\n\nBack to {lesson}."),
             cell("code", "progress", "progress()"),
+            *_drill_cells(master.number),
         ]
     )
+
+
+def _drill_cells(number: str) -> list[Cell]:
+    if number not in LESSONS:
+        return []
+    source = f'from helpers.practice import drill\n\ndrill("{number}")'
+    return [cell("markdown", "quick-fire", _DRILL), cell("code", "drill", source)]
 
 
 def exercise_cells(

@@ -28,7 +28,8 @@ def test_the_set_is_complete(path):
     assert (path.parents[2] / "notebooks" / f"{path.stem}.ipynb").is_file()
 
 
-def test_the_untouched_notebook_runs_to_the_end(path, notebook_api, tmp_path, capsys):
+def test_the_untouched_notebook_runs_to_the_end(path, notebook_api, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("builtins.input", lambda prompt: "q")  # With no kernel, a drill is text.
     master, names = load_master(path), {}
     try:
         for cell in nbformat.read(notebook_path(master), 4).cells:
@@ -39,7 +40,9 @@ def test_the_untouched_notebook_runs_to_the_end(path, notebook_api, tmp_path, ca
                 exec(compile(cell.source, str(file), "exec"), names)
     finally:
         disconnect()
-    assert capsys.readouterr().out.count("○ Not attempted") == len(master.exercises)
+    printed = capsys.readouterr().out
+    assert printed.count("○ Not attempted") == len(master.exercises)
+    assert (f"Drill for lesson {master.number}" in printed) == (path.stem < "07")
 
 
 def test_each_answer_gets_the_verdict_meant_for_it(path, judge, pytestconfig):
