@@ -1,0 +1,71 @@
+"""``keeping-score demo``: the whole trending pipeline, with a page that shows its boards."""
+
+import time
+import webbrowser
+from contextlib import ExitStack
+
+import click
+
+__all__ = ["command"]
+
+
+@click.command("demo")
+@click.option(
+    "--kafka",
+    metavar="mock|HOST:PORT",
+    envvar="COURSE_KAFKA",
+    help="Carry the shares in Kafka. Default: COURSE_KAFKA, else a Redis Stream.",
+)
+@click.option(
+    "--cluster",
+    metavar="local|URL",
+    envvar="COURSE_CLUSTER",
+    help="Count in a Redis Cluster. Default: COURSE_CLUSTER, else the embedded Redis.",
+)
+@click.option(
+    "--rate",
+    type=click.IntRange(1, 10_000),
+    default=116,
+    help="Shares a second. Default: 116, which makes 10 million a day.",
+)
+@click.option("--consumers", type=click.IntRange(1, 16), default=2, help="Default: 2.")
+@click.option("--shards", type=click.IntRange(1, 64), default=4, help="Default: 4.")
+@click.option("--port", type=click.IntRange(0, 65_535), default=0, help="Default: any free one.")
+@click.option("--no-browser", is_flag=True, help="Print the address and open no browser.")
+def command(
+    kafka: str | None,
+    cluster: str | None,
+    rate: int,
+    consumers: int,
+    shards: int,
+    port: int,
+    no_browser: bool,
+) -> None:
+    """Run the trending pipeline on made-up shares, and show its live boards."""
+    # Imported here so that `keeping-score --help` stays quick.
+    from redis.exceptions import RedisClusterException, RedisError
+
+    from helpers.cli._demo.page import demo_app
+    from helpers.cli._demo.pipeline import Pipeline
+    from helpers.lab import web
+    from helpers.lab._backend_errors import BackendError
+
+    try:
+        with ExitStack() as stack:
+            pipeline = stack.enter_context(Pipeline(kafka, cluster, rate, consumers, shards))
+            url = stack.enter_context(web.serve(demo_app(pipeline), port))
+            try:
+                click.echo(f"Queue: {pipeline.queue}\nRedis: {pipeline.redis}")
+                click.echo(f"The boards are at {url}/ until you press Ctrl+C.")
+                if not no_browser:
+                    webbrowser.open(url)
+                while pipeline.failure is None:
+                    time.sleep(0.2)  # On Windows, Ctrl+C interrupts a sleep but not a lock.
+            except KeyboardInterrupt:
+                click.echo("\nStopping...")
+            if pipeline.failure is not None:
+                raise click.ClickException(f"The pipeline stopped: {pipeline.failure}")
+            pipeline.stop()
+            click.echo(pipeline.summary())
+    except (BackendError, OSError, RedisError, RedisClusterException) as error:
+        raise click.ClickException(str(error)) from None

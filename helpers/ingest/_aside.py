@@ -1,0 +1,75 @@
+"""Where the messages that cannot be counted go: a dead-letter queue of bounded size."""
+
+import base64
+import json
+import zlib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from helpers._core import checks
+from helpers._core.client import Client, as_text
+from helpers._core.keys import key
+from helpers._core.lua import Script
+from helpers.ingest._messages import MAX_BATCH, VERSION
+
+REASONS = ("malformed", "late", "future")
+BODY_BYTES, DETAIL_CHARACTERS = 2_000, 200
+PER_STEP = 250
+
+SET_ASIDE = Script(__file__, "set_aside.lua")
+
+
+class Rejected(NamedTuple):
+    """A message that was set aside. ``reason`` is "malformed", "late" or "future"."""
+
+    position: str
+    body: bytes
+    reason: str
+    detail: str = ""
+
+
+class SetAside:
+    """Counts rejected messages by reason, and keeps the newest ``keep`` of them.
+
+    A message that is delivered again while it is among those is not counted again.
+    """
+
+    def __init__(self, r: Client, name: str, keep: int = 10_000) -> None:
+        self._r = r
+        self.name = checks.text("name", name)
+        # With less than a batch, a redelivered batch would push its own messages out.
+        self.keep = checks.whole("keep", keep, MAX_BATCH, 1_000_000)
+        self._keys = [key("aside", (name,), part) for part in ("counts", "seen", "messages")]
+
+    def add(self, rejected: Sequence[Rejected]) -> None:
+        """Set messages aside. Only the first 2,000 bytes of a body are kept."""
+        rows = [_row(message) for message in rejected]
+        for start in range(0, len(rows), PER_STEP):
+            words = [word for row in rows[start : start + PER_STEP] for word in row]
+            SET_ASIDE(self._r, self._keys, [self.keep, *words])
+
+    def counts(self) -> dict[str, int]:
+        """How many messages have ever been set aside, for each reason."""
+        counts = self._r.hmget(self._keys[0], REASONS)
+        return {reason: int(count or 0) for reason, count in zip(REASONS, counts, strict=True)}
+
+    def latest(self, n: int = 10) -> list[Rejected]:
+        """The last ``n`` messages that were set aside, newest first."""
+        n = checks.whole("n", n, 1, self.keep)
+        return [_read(as_text(stored)) for stored in self._r.lrange(self._keys[2], 0, n - 1)]
+
+
+def _row(message: Rejected) -> tuple[str, str, str]:
+    """The message's identity, its reason, and its stored form."""
+    position, body, reason, detail = message
+    checks.one_of("reason", reason, REASONS)
+    # A topic that is deleted and made again reuses its positions, hence the checksum.
+    identity = f"{position} {zlib.crc32(body)}"
+    printable = base64.b64encode(body[:BODY_BYTES]).decode()
+    stored = [VERSION, position, printable, reason, detail[:DETAIL_CHARACTERS]]
+    return identity, reason, json.dumps(stored)
+
+
+def _read(stored: str) -> Rejected:
+    _version, position, printable, reason, detail = json.loads(stored)
+    return Rejected(position, base64.b64decode(printable), reason, detail)

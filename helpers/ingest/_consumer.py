@@ -1,0 +1,82 @@
+"""The loop that every source shares: poll, count, commit."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from threading import Event
+from typing import Protocol
+
+from redis.exceptions import RedisClusterException, RedisError
+
+from helpers._core import checks
+from helpers.ingest._aside import Rejected, SetAside
+from helpers.ingest._messages import Message, decode
+from helpers.trending import Outcome, Share
+
+log = logging.getLogger("helpers.ingest")
+
+
+class Source(Protocol):
+    """Delivers each message again and again, to some consumer, until one commits it."""
+
+    def poll(self, wait: float) -> list[Message]:
+        """The next batch, which may be empty, after waiting for about ``wait`` seconds at most."""
+
+    def commit(self) -> None:
+        """Declare everything that ``poll`` has returned to be done."""
+
+
+class Recorder(Protocol):
+    def record(self, shares: Iterable[Share]) -> list[Outcome]: ...
+
+
+class Consumer:
+    """Counts the messages of ``source`` into ``shares``, usually a ``Trending``.
+
+    A message counts once, provided that any redelivery comes within the ``horizon`` of ``shares``.
+    One that cannot be counted goes to ``aside``. Give each thread its own consumer and source.
+    """
+
+    def __init__(self, source: Source, shares: Recorder, aside: SetAside) -> None:
+        self._source, self._shares, self._aside = source, shares, aside
+        self._batch: list[Message] = []
+
+    def step(self, wait: float = 0.2) -> Counter[str]:
+        """Handle one batch, and return how many of its messages had each outcome.
+
+        If Redis fails, this raises, and the next step starts with the same batch.
+        """
+        checks.positive("wait", wait)
+        # Polling past an unfinished batch would let the next commit skip it.
+        self._batch = self._batch or self._source.poll(wait)
+        outcomes = self.count(self._batch)
+        self._source.commit()  # Last: a crash before this line loses nothing.
+        self._batch = []
+        return outcomes
+
+    def count(self, messages: Sequence[Message]) -> Counter[str]:
+        """Count messages without committing them: a step that crashes just before its end."""
+        readable, shares, rejected = [], [], []
+        for message in messages:
+            try:
+                shares.append(decode(message.body))
+                readable.append(message)
+            except ValueError as error:
+                rejected.append(Rejected(*message, "malformed", str(error)))
+
+        outcomes = self._shares.record(shares)
+        for message, outcome in zip(readable, outcomes, strict=True):
+            if outcome in ("late", "future"):
+                rejected.append(Rejected(*message, outcome))
+        self._aside.add(rejected)
+        return Counter([*outcomes, *["malformed"] * (len(messages) - len(readable))])
+
+    def run(self, stop: Event, retry_after: float = 1.0) -> None:
+        """Step until ``stop`` is set. While Redis fails, log it and try again."""
+        checks.positive("retry_after", retry_after)
+        while not stop.is_set():
+            try:
+                self.step()
+            except (RedisError, RedisClusterException) as error:
+                log.warning("Redis failed, so the batch waits: %s", error)
+                stop.wait(retry_after)

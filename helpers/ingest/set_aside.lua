@@ -1,0 +1,15 @@
+-- KEYS: the counts by reason, the identities of the kept messages, the kept messages.
+-- ARGV: how many to keep, then an identity, a reason and a stored form for each message.
+
+local counts, seen, messages, keep = KEYS[1], KEYS[2], KEYS[3], tonumber(ARGV[1])
+
+for i = 2, #ARGV, 3 do
+  local identity, reason, stored = ARGV[i], ARGV[i + 1], ARGV[i + 2]
+  if not redis.call('ZSCORE', seen, identity) then
+    redis.call('HINCRBY', counts, reason, 1)
+    redis.call('ZADD', seen, redis.call('HINCRBY', counts, 'all', 1), identity)
+    redis.call('LPUSH', messages, stored)
+  end
+end
+redis.call('ZREMRANGEBYRANK', seen, 0, -keep - 1)
+redis.call('LTRIM', messages, 0, keep - 1)

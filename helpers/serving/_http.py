@@ -1,0 +1,42 @@
+"""The cached boards over HTTP, with the headers that let a CDN answer in the app's place."""
+
+import math
+
+from flask import Flask, Response, jsonify, request
+
+from helpers.serving._cache import RETRY_AFTER, BoardCache, Unavailable
+
+
+def create_app(cache: BoardCache) -> Flask:
+    """A Flask app that answers ``GET /trending/<window>`` from ``cache``."""
+    app = Flask(__name__, static_folder=None)
+
+    @app.get("/trending/<int:window>")
+    def trending(window: int) -> Response:
+        if window not in cache.periods:
+            return _error(404, f"the windows are {sorted(cache.periods)}")
+        try:
+            board = cache.get(window)
+        except Unavailable:
+            response = _error(503, "the board is not available yet")
+            response.headers["Retry-After"] = str(RETRY_AFTER)
+            return response
+
+        top = [{"rank": e.rank, "article": e.member, "shares": e.score} for e in board.entries]
+        response = jsonify(window=window, top=top)
+        # Only what is left of the period: a whole one would let a CDN double the board's age.
+        response.headers["Cache-Control"] = f"public, max-age={max(1, math.ceil(board.fresh_for))}"
+        # The age stays out of the body, so that an unchanged board keeps its ETag.
+        response.headers["X-Board-Age"] = str(int(board.age))
+        response.add_etag()
+        response.make_conditional(request)  # 304 with no body, if If-None-Match has this ETag
+        return response
+
+    return app
+
+
+def _error(status: int, message: str) -> Response:
+    response = jsonify(error=message)
+    response.status_code = status
+    response.headers["Cache-Control"] = "no-store"
+    return response
