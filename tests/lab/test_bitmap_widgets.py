@@ -19,7 +19,7 @@ def words(panel):
 
 def test_flipping_a_bit_writes_it_and_clearing_it_frees_nothing(embedded):
     panel = bit_grid(embedded, "day")
-    offset, flip, _, _ = panel.controls
+    offset, flip, *_ = panel.controls
     assert "STRLEN day → 0" in words(panel)
     offset.value = 16  # This makes a byte that is not UTF-8.
     flip.click()
@@ -34,11 +34,13 @@ def test_the_range_counts_bytes_or_bits(embedded):
     for offset in (10, 20, 30):
         embedded.setbit("day", offset, 1)
     panel = bit_grid(embedded, "day")
-    _, _, ends, unit = panel.controls
+    _, _, start, end, unit = panel.controls
     assert "1 2 BYTE → 2 That range is offsets 8 to 23" in words(panel)
-    ends.value, unit.value = (18, 29), "BIT"
+    start.value, end.value, unit.value = 18, 29, "BIT"
     assert "18 29 BIT → 1" in words(panel)
     assert panel.view.value.count("#e69f00") == 12
+    start.value = 30
+    assert "30 29 BIT → 0 That range starts after it ends" in words(panel)
 
 
 def test_a_key_stays_text(embedded):

@@ -20,9 +20,13 @@ _NOT_STORED = "dashed #888;opacity:.45"
 def bit_grid(r: Client, key: str) -> Panel:
     """Flip the first 64 bits of the bitmap at ``key``, and count a range of bytes or of bits."""
     offset = ipywidgets.IntSlider(0, min=0, max=LAST_BIT, description="Offset")
+    offset.layout.width = "60%"  # Fills the line, so that the range's controls share the next.
     flip = ipywidgets.Button(description="Flip that bit")
-    ends = ipywidgets.IntRangeSlider(value=(1, 2), min=0, max=LAST_BIT, description="Count")
-    unit = ipywidgets.Dropdown(options=["BYTE", "BIT"], description="In", layout={"width": "9em"})
+    start = ipywidgets.BoundedIntText(
+        1, max=999, description="Count from", layout={"width": "12em"}
+    )
+    end = ipywidgets.BoundedIntText(2, max=999, description="to", layout={"width": "7em"})
+    unit = ipywidgets.Dropdown(options=["BYTE", "BIT"], description="in", layout={"width": "9em"})
     last_write = "Choose an offset, and flip it."
 
     def flip_bit(_button: object) -> None:
@@ -32,7 +36,7 @@ def bit_grid(r: Client, key: str) -> Panel:
 
     def draw() -> str:
         data = r.execute_command("GETRANGE", key, 0, BYTES - 1, **{NEVER_DECODE: True})
-        first, last = ends.value
+        first, last = start.value, end.value
         step = 8 if unit.value == "BYTE" else 1
         counted = range(first * step, (last + 1) * step)
         count = r.bitcount(key, first, last, unit.value)
@@ -41,13 +45,19 @@ def bit_grid(r: Client, key: str) -> Panel:
             last_write,
             f"STRLEN {key} → {r.strlen(key)}",
             f"BITCOUNT {key} {first} {last} {unit.value} → {count}",
-            f"That range is offsets {counted[0]} to {counted[-1]}, underlined in orange.",
+            _in_words(counted),
             "A filled square is a 1. A dashed square is not stored.",
         ]
         return side_by_side(f"<div>{rows}</div>", f"<div>{''.join(map(note, replies))}</div>")
 
     flip.on_click(flip_bit)
-    return Panel("A bitmap, bit by bit", [offset, flip, ends, unit], draw)
+    return Panel("A bitmap, bit by bit", [offset, flip, start, end, unit], draw)
+
+
+def _in_words(counted: range) -> str:
+    if not counted:
+        return "That range starts after it ends, so it is empty."
+    return f"That range is offsets {counted[0]} to {counted[-1]}, underlined in orange."
 
 
 def _byte(data: bytes, number: int, counted: range, chosen: int) -> str:
