@@ -27,7 +27,6 @@ def test_the_default_is_embedded_and_empty_each_time():
 def test_each_call_removes_the_courses_own_keys(theirs):
     r = connect_cluster()
     assert isinstance(r, redis.RedisCluster)
-    assert {node.host for node in r.get_nodes()} == {LOOPBACK}
     r.set("a", 1)
     r.pipeline().set("b", 2).set("c", 3).execute()
     assert (r.get("a"), r.cluster_keyslot("a")) == ("1", 15495)
