@@ -48,7 +48,8 @@ class Examination:
         for check in self._exercise._checks:
             self._check: Check = check
             if (hidden or not check.hidden) and (verdict := self._run_check(seed)):
-                if verdict.status is Status.FAILED and same_code(source, self._starter):
+                went_wrong = verdict.status in (Status.FAILED, Status.ERROR)
+                if went_wrong and same_code(source, self._starter):
                     verdict.status, verdict.mistake = Status.NOT_ATTEMPTED, "not attempted"
                     verdict.message = f"This is still the starter code. {verdict.message}"
                     verdict.advice = "Work out why from the case below, then edit the function."
