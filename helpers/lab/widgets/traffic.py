@@ -23,7 +23,7 @@ LIMITERS = {
     "Token bucket": TokenBucket,
 }
 SOURCES = ("steady", "burst 1", "burst 2")
-LEFT, PIXELS_PER_SECOND, LANE = 112, 3.6, 56
+LEFT, PIXELS_PER_SECOND, LANE = 112, 3.6, 76
 
 
 class Call(NamedTuple):
@@ -100,13 +100,13 @@ def _lanes(calls: list[Call], answers: dict[str, list[bool]]) -> str:
 
 
 def _marks(calls: list[Call], allowed: list[bool], middle: int) -> list[str]:
-    """Calls at the same moment pile up three high, away from the line, then start a new pile."""
+    """Calls at the same moment pile up five high, away from the line, then start a new pile."""
     marks = []
     piled: Counter[tuple[float, bool]] = Counter()
     for call, ok in zip(calls, allowed, strict=True):
-        column, height = divmod(piled[call.at, ok], 3)
+        column, height = divmod(piled[call.at, ok], 5)
         piled[call.at, ok] += 1
-        x, distance = round(_x(call.at) + 6.5 * column, 1), 6 + 7 * height
+        x, distance = round(_x(call.at) + 6.5 * column, 1), 6 + 6.5 * height
         if ok:
             marks.append(f'<circle cx="{x}" cy="{middle - distance}" r="2.8" fill="#2b8fd0"/>')
         else:
