@@ -23,7 +23,7 @@ WIDTH, MARGIN = 640, 36
 def tune_precision() -> Panel:
     """Choose a precision and a crowd, and see how far off each of many sketches is."""
     precision = ipywidgets.IntSlider(
-        10, min=6, max=16, description="Precision", continuous_update=False
+        10, min=7, max=16, description="Precision", continuous_update=False
     )
     crowd = ipywidgets.Dropdown(
         options=[(f"{size:,}", size) for size in CROWDS], value=100_000, description="Visitors"
