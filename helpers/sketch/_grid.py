@@ -11,7 +11,7 @@ MAX_COUNT = 2**32 - 1
 
 def slots(article: str, width: int, depth: int) -> list[int]:
     """The article's counter in each row, where the rows are laid end to end."""
-    # Not CRC-32 with a prefix for each row: names that collide in one row would collide in all.
+    # Each row has its own part of the hash, so a collision in one says nothing about the next.
     hashes = struct.unpack(">8I", hashlib.sha256(article.encode()).digest())
     return [row * width + hashes[row] % width for row in range(depth)]
 
