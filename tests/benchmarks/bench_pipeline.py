@@ -50,8 +50,8 @@ def measure(r, scale=1.0):
         apps = stack.enter_context(_apps(cluster.url))
         broker = stack.enter_context(LocalKafka(jars))
         topic = stack.enter_context(lab_kafka._open(broker.address))
-        settings = {"bootstrap.servers": broker.address, "heartbeat.interval.ms": 500}
-        source = (settings, topic.name, topic.group)
+        settings = {"bootstrap.servers": broker.address, "log_level": 3}
+        source = ({**settings, "heartbeat.interval.ms": 500}, topic.name, topic.group)
         consumers = [ConsumerProcess(cluster.url, True, source) for _ in range(2)]
         for consumer in consumers:
             stack.callback(consumer.kill)
