@@ -8,7 +8,7 @@ from helpers.cli import main
 from helpers.cli._demo.page import demo_app
 from helpers.cli._demo.pipeline import Pipeline
 from helpers.lab import web
-from helpers.lab._servers import LOOPBACK
+from helpers.lab._servers import LOOPBACK, wait_until
 from helpers.serving._cache import PERIODS
 from helpers.trending import Share
 from tests.browser.driver import find_chromium
@@ -43,10 +43,15 @@ def test_the_page_is_live_and_names_stay_text(pytestconfig, monkeypatch):
     from playwright.sync_api import expect, sync_playwright
 
     monkeypatch.setitem(PERIODS, 300, 0.5)
-    name = "<b>bold</b> & {{ 7 * 7 }}"
+    name, statuses = "<b>bold</b> & {{ 7 * 7 }}", set()
+
+    def noting_statuses(app):
+        app.after_request(lambda response: statuses.add(response.status_code) or response)
+        return app
+
     with (
         Pipeline(None, None, rate=5, consumers=1, shards=2) as pipeline,
-        web.serve(demo_app(pipeline)) as url,
+        web.serve(noting_statuses(demo_app(pipeline))) as url,
         sync_playwright() as playwright,
         playwright.chromium.launch(executable_path=chromium) as browser,
     ):
@@ -57,3 +62,4 @@ def test_the_page_is_live_and_names_stay_text(pytestconfig, monkeypatch):
         leader = page.locator("[data-window='300'] tbody tr").first.locator("td")
         expect(leader).to_have_text(["1", name, "500"], timeout=30_000)
         assert page.locator("tbody b").count() == 0
+        wait_until(lambda: 304 in statuses, "the browser to send an ETag")

@@ -5,6 +5,7 @@ import threading
 import time
 from contextlib import closing
 
+import psutil
 import pytest
 
 from helpers.ingest import KafkaProducer, KafkaSource, SetAside, decode, encode
@@ -111,14 +112,21 @@ def a_consumer_killed_mid_batch(run):
 
 
 def rebalances_under_load(run, survivor):
-    def join_and_leave():
+    def join_stall_and_leave():
         newcomer = run.consumer()
         wait_until(lambda: newcomer.total("counted"), "the newcomer to count", 60)
         wait_until(lambda: len(survivor.partitions()) == 2, "a split of the partitions", 60)
+
+        # A member that stalls is thrown out, and wakes with messages that are no longer its own.
+        stalled = psutil.Process(survivor.process.pid)
+        stalled.suspend()
+        wait_until(lambda: len(newcomer.partitions()) == 4, "the newcomer to take over", 60)
+        stalled.resume()
+        wait_until(lambda: len(newcomer.partitions()) == 2, "the stalled one to rejoin", 60)
         newcomer.stop()
         wait_until(lambda: len(survivor.partitions()) == 4, "the partitions to come back", 60)
 
-    run.while_sending(join_and_leave)
+    run.while_sending(join_stall_and_leave)
 
 
 def a_broker_killed_under_load(run, survivor):

@@ -33,7 +33,8 @@ def run_demo(*flags):
             said += line
         wait_until(lambda: web.get(url[1] + "figures").json()["counted"] >= 20, "shares", 60)
         tops = [web.get(f"{url[1]}trending/{w}").json()["top"] for w in (300, 3600, 86400)]
-        assert 0 < tops[0][0]["shares"] < tops[1][0]["shares"] < tops[2][0]["shares"]
+        five_minutes, hour, day = (sum(row["shares"] for row in top) for top in tops)
+        assert 0 < five_minutes < hour < day
         assert "Last five minutes" in web.get(url[1]).text
 
         children = psutil.Process(demo.pid).children(recursive=True)
