@@ -714,7 +714,7 @@ def _(draw):
 
 @once.check(cases=1)
 def _(draw):
-    """A crash loses no share by halves."""
+    """A crash never leaves a share half counted."""
     yield crash(call("s1", "hats", some_slots(draw)))
 
 
