@@ -1,11 +1,12 @@
 """Reading and writing notebook files, the same way on every platform."""
 
 import hashlib
-import os
 from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
+
+from helpers.lab._files import write_atomically as write_atomically
 
 
 def read_notebook(path: Path) -> NotebookNode:
@@ -33,14 +34,3 @@ def clear_outputs(notebook: NotebookNode) -> None:
 
 def digest(content: str | bytes) -> str:
     return hashlib.sha256(content.encode() if isinstance(content, str) else content).hexdigest()
-
-
-def write_atomically(path: Path, content: bytes) -> None:
-    """A crash leaves the old file or the new one, never half of either."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    try:
-        draft.write_bytes(content)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
