@@ -1,0 +1,148 @@
+"""What students get: one notebook, and the visible checks that it runs."""
+
+import ast
+from collections.abc import Iterator
+from copy import deepcopy
+from random import Random
+
+from helpers.classroom._assignment import Assignment
+from helpers.practice._build import Cell, cell, exercise_cells, notebook_text
+from helpers.practice._compare import Raises
+from helpers.practice._draw import Draw
+from helpers.practice._exercise import Check, Exercise
+from helpers.practice._master import Master, MasterError
+from helpers.practice._model import START
+from helpers.practice._steps import NOW, Call, Marker
+
+CHECKS = "checks"
+_HOW_TO = """\
+This assignment is worth {points} point{s}. Write each answer in its cell and run it, then run the \
+`check` below it. `r` is a scratch database for trying things out. Keep the `checks` folder beside \
+this notebook, and **hand in the notebook alone**.
+
+An exercise earns all of its points or none. Marking calls your functions with other inputs than \
+the ones here, and may try more, so keep to everything that the prompt asks. It runs the cells \
+from top to bottom, without `%` and `!` lines, and does not look at saved outputs."""
+_SETUP = """\
+from helpers.lab import connect
+from helpers.practice import check, hint, solution, use_master
+
+{uses}
+r = connect()"""
+_IMPORTS_FOR_RECORDED_CASES = """\
+import datetime as _datetime
+import zoneinfo as _zoneinfo
+from helpers.practice._compare import Raises as _Raises
+from helpers.practice.authoring import call as _call
+"""
+
+
+def setup_source(assignment: Assignment) -> str:
+    paths = [f"{CHECKS}/{master.path.name}" for master in assignment.sets]
+    return _SETUP.format(uses="\n".join(f"use_master({path!r})" for path in paths))
+
+
+def notebook(assignment: Assignment, hints: bool, solved: bool) -> str:
+    points = assignment.max_score
+    how_to = _HOW_TO.format(points=points, s="s" * (points > 1))
+    cells = [
+        cell("markdown", "title", f"# {assignment.title}{': solution' * solved}\n\n{how_to}"),
+        cell("code", "setup", setup_source(assignment)),
+    ]
+    for master, names in assignment.sets.items():
+        # An introduction speaks of the whole set.
+        introduction = master.introduction * (len(names) == len(master.exercises))
+        if introduction or len(assignment.sets) > 1:
+            text = f"# {master.title}\n\n{introduction}".strip()
+            cells.append(cell("markdown", f"set-{master.number}", text))
+        cells += _without_solutions(exercise_cells(master, names, solved), hints)
+    return notebook_text(cells)
+
+
+def _without_solutions(cells: list[Cell], hints: bool) -> Iterator[Cell]:
+    for each in cells:
+        if not each["id"].startswith("help-"):
+            yield each
+        elif hints and each["source"][0].startswith("# hint("):
+            yield {**each, "source": [each["source"][0].strip()]}
+
+
+def answered_by_model(master: Master, names: list[str]) -> list[str]:
+    """The pure functions among ``names`` whose model would be a solution in plain view."""
+    exercises = map(master.exercise, names)
+    return [e.name for e in exercises if e._model and not (e._takes_client or e._model_is_hidden)]
+
+
+def visible_checks(master: Master, names: list[str], hints: bool) -> str:
+    """A stripped master. Where a model is a solution, recorded cases stand in for it."""
+    text = master.stripped(names, hints)
+    pure = answered_by_model(master, names)
+    if not pure:
+        return text
+    variables = {v: e for v, e in master._variables.items() if e.name in pure}
+    gone = tuple(f"{variable}.{part}" for variable in variables for part in ("model", "check"))
+    parts = [
+        ast.unparse(node)
+        for node in ast.parse(text).body
+        if not any(ast.unparse(d).startswith(gone) for d in getattr(node, "decorator_list", []))
+    ]
+    parts.append(_IMPORTS_FOR_RECORDED_CASES)
+    for variable, exercise in variables.items():
+        parts += [_recorded(variable, exercise, c) for c in exercise._checks if not c.hidden]
+    # Stripping again drops the helpers that only the model and the generators used.
+    return Master(master.path, "\n\n".join(parts)).stripped(names, hints)
+
+
+def _recorded(variable: str, exercise: Exercise, check: Check) -> str:
+    cases = set()
+    for number in range(check.cases):
+        steps = check.generate(Draw(Random(f"handout/{exercise.name}/{check.title}/{number}")))
+        cases.add(f"[{', '.join(_recorded_call(exercise, step) for step in steps)}]")
+    # Shortest first, because a failure shrinks towards the first.
+    ordered = sorted(cases, key=lambda case: (len(case), case))
+    docstring = f"{check.title}.\n\n{check.advice}"
+    return (
+        f"@{variable}.check(cases={5 * len(cases)})\n"
+        f"def _(draw):\n    {docstring!r}\n    yield from draw.choice([{', '.join(ordered)}])"
+    )
+
+
+def _recorded_call(exercise: Exercise, step: object) -> str:
+    try:
+        if not isinstance(step, Call):
+            raise TypeError("a check has a step that is not a call")
+        assert exercise._model is not None
+        args, result = [START if arg is NOW else arg for arg in step.args], step.returns
+        if result is Marker.ASK_THE_MODEL:
+            try:
+                result = exercise._model(*deepcopy(args))
+            except ValueError:
+                result = Raises("ValueError")
+        return f"_call({', '.join([*map(_literal, args), f'returns={_literal(result)}'])})"
+    except TypeError as error:
+        raise MasterError(
+            f"the model of {exercise.name} is a solution, and cannot be left out of a handout: "
+            f"{error}. Use model(hidden=True), and call(..., returns=...) in visible checks."
+        ) from error
+
+
+def _literal(value: object) -> str:
+    """Source code for plain data."""
+    match value:
+        case Raises():
+            return f"_Raises({value.error!r})"
+        case float():
+            return f"float('{value}')"
+        case None | int() | str() | bytes():
+            return repr(value)
+        case dict():
+            return f"dict({_literal(list(value.items()))})"
+        case list():
+            return f"[{', '.join(map(_literal, value))}]"
+        case tuple():
+            return f"tuple({_literal(list(value))})"
+        case set() | frozenset():
+            return f"{type(value).__name__}({_literal(sorted(value, key=repr))})"
+    if type(value).__module__ == "datetime":
+        return repr(value).replace("datetime.", "_datetime.").replace("zoneinfo.", "_zoneinfo.")
+    raise TypeError(f"a {type(value).__name__} is not plain data")

@@ -1,0 +1,120 @@
+"""The grade command, from files to files."""
+
+import json
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from helpers.classroom._marking import Marker
+from helpers.classroom._text import spreadsheet_text
+from helpers.lab._servers import wait_until
+from tests.support.classes import (
+    BUMP,
+    SQUARE,
+    WRONG_BUMP,
+    keeping_score,
+    notebook,
+    read_grades,
+    write_files,
+)
+
+GRADEBOOK = """\
+Student,ID,SIS Login ID,Section,Quiz 1 (8)
+    Points Possible,,,,3.00
+"Díaz, Ana",101,ana,A,{}
+"<i>Okafor</i>, Bo",102,bo,A,
+"""
+
+
+def test_a_mixed_class(quiz_folder, tmp_path):
+    forged = json.loads(notebook(WRONG_BUMP, "def square(n):\n    return '<script>\\ud800'"))
+    forged["cells"][0]["outputs"] = [{"output_type": "stream", "text": "Passed: quiz/bump"}]
+    files = {
+        "ana.ipynb": notebook(BUMP, SQUARE),
+        "=1+1, Zoë & co.ipynb": json.dumps(forged).encode(),
+        "essay.docx": b"not a notebook",
+        "other.ipynb": notebook("def top_players(r, key, n): ..."),
+        "export.csv": GRADEBOOK.format("").encode(),
+    }
+    folder, out = write_files(tmp_path, files), tmp_path / "results"
+    command = ["grade", quiz_folder, folder, "--out", out, "--gradebook", folder / "export.csv"]
+    said = keeping_score(*command, "--jobs", 2)
+
+    grades = read_grades(out)
+    assert {name: list(row.values())[1:6] for name, row in grades.items()} == {
+        "ana": ["3", "3", "graded", "2", "1"],
+        "'=1+1, Zoë & co": ["0", "3", "graded", "0", "0"],
+        "essay": ["", "3", "not a notebook", "", ""],
+        "other": ["", "3", "wrong assignment", "", ""],
+    }
+    assert (out / "gradebook.csv").read_bytes() == GRADEBOOK.format("3").encode()
+    assert all(line in said for line in ("Missing (1)", "Unmatched (3)", "No mark (2)"))
+    page = (out / grades["'=1+1, Zoë & co"]["feedback"]).read_text("utf-8")
+    assert "&lt;script&gt;" in page
+    assert "Zoë &amp; co" in page
+    report = (out / "report.html").read_text("utf-8")
+    assert "&lt;i&gt;Okafor" in report
+    assert "Amounts add up" in report
+    assert report.count("<img") == 3
+
+
+def test_only_failures_and_changed_notebooks_are_graded_again(quiz_folder, tmp_path, monkeypatch):
+    files = {"ada.ipynb": notebook(BUMP), "bo.ipynb": notebook(WRONG_BUMP)}
+    folder, out = write_files(tmp_path / "in", files), tmp_path / "out"
+    command = ["grade", quiz_folder, folder, "--out", out, "--jobs", 1]
+    keeping_score(*command)
+    write_files(folder, {"bo.ipynb": notebook(BUMP, "# mended")})
+    with monkeypatch.context() as patch:
+        patch.setattr(Marker, "_mark", lambda *_: 1 / 0)
+        keeping_score(*command, exit_code=1)
+    ada, bo = read_grades(out).values()
+    assert (ada["score"], bo["score"], bo["status"]) == ("2", "", "grader failure")
+    assert "ZeroDivisionError" in bo["reason"]
+    assert "2 of 2 submissions have a mark (1 kept" in keeping_score(*command)
+    assert read_grades(out)["bo"]["score"] == "2"
+
+
+@pytest.mark.thorough
+def test_a_killed_run_leaves_no_process_and_resumes(quiz_folder, tmp_path):
+    files = {f"s{n}.ipynb": notebook(BUMP, "import time; time.sleep(0.3)") for n in range(4)}
+    out = tmp_path / "out"
+    command = ["grade", quiz_folder, write_files(tmp_path / "in", files), "--out", out, "--jobs", 1]
+    program = [sys.executable, "-c", "from helpers.cli import main; main()"]
+    process = subprocess.Popen([*program, *map(str, command)])
+    try:
+        wait_until(lambda: any(out.glob("marks/*.json")), "the first mark", 60)
+        children = psutil.Process(process.pid).children(recursive=True)
+    finally:
+        process.kill()
+        process.wait()
+
+    def running(child):
+        try:
+            return child.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    wait_until(lambda: not any(map(running, children)), "its processes to end", 30)
+    assert not (out / "grades.csv").exists()
+    assert "kept from an earlier run" in keeping_score(*command)
+    assert [row["score"] for row in read_grades(out).values()] == ["2"] * 4
+
+
+@pytest.mark.parametrize(
+    ("manifest", "message"),
+    [(None, "is not an assignment"), (b"{", "is damaged"), (b'{"version": 2}', "newer course")],
+)
+def test_a_folder_that_is_no_assignment_is_refused(tmp_path, manifest, message):
+    write_files(tmp_path, {"grading/assignment.json": manifest} if manifest else {})
+    said = keeping_score("grade", tmp_path, tmp_path, "--out", tmp_path / "out", exit_code=1)
+    assert message in said
+
+
+@pytest.mark.parametrize(
+    ("text", "cell"),
+    [("@a", "'@a"), ("\t=a", "' =a"), ("a;+b", "a;'+b"), ("-1", "'-1"), ("Ana-Bo", "Ana-Bo")],
+)
+def test_text_is_never_a_formula(text, cell):
+    assert spreadsheet_text(text) == cell

@@ -1,0 +1,77 @@
+"""The zip's own scripts, on Gradescope's folder layout under a temporary root."""
+
+import json
+import os
+import shutil
+import site
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from tests.support.classes import BUMP, WRONG_BUMP, notebook, write_files
+
+pytestmark = [
+    pytest.mark.thorough,
+    pytest.mark.skipif(sys.platform == "win32", reason="Gradescope runs Linux"),
+]
+
+
+@pytest.fixture(scope="module")
+def root(quiz_folder, tmp_path_factory):
+    root = tmp_path_factory.mktemp("autograder")
+    with zipfile.ZipFile(quiz_folder / "gradescope.zip") as archive:
+        for entry in archive.infolist():
+            Path(archive.extract(entry, root / "source")).chmod(entry.external_attr >> 16)
+    shutil.copy(root / "source" / "run_autograder", root)
+    done = run(root, "source/setup.sh")
+    assert done.returncode == 0, done.stdout + done.stderr
+    return root
+
+
+def run(root, script):
+    # pip finds the libraries here, so no index is asked. The checkout is not on this path.
+    env = {
+        "AUTOGRADER_ROOT": str(root),
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath]),
+        "PYTHONPATH": os.pathsep.join(site.getsitepackages()),
+        "PIP_NO_INDEX": "1",
+    }
+    return subprocess.run([root / script], cwd=root, env=env, capture_output=True, text=True)
+
+
+def submit(root, content):
+    write_files(root, {"submission/my work.ipynb": content})
+    done = run(root, "run_autograder")
+    assert done.returncode == 0, done.stderr
+    return json.loads((root / "results" / "results.json").read_bytes())
+
+
+def test_marks_wait_for_publication_and_flags_stay_hidden(root, quiz):
+    where = "import helpers.leaderboard\nraise KeyError(helpers.__file__)"
+    results = submit(root, notebook(BUMP, "def square(n):\n    return n * abs(n)", where))
+    assert [(t["score"], t["max_score"], t["visibility"]) for t in results["tests"]] == [
+        (2, 2, "after_published"),
+        (0, 1, "after_published"),
+        (0, 0, "hidden"),
+    ]
+    assert str(root / "venv") in results["output"]
+    assert "987654" not in json.dumps(results)
+
+
+def test_a_file_that_is_no_notebook_is_explained_at_once(root):
+    assert "not a Jupyter notebook" in submit(root, b"%PDF")["output"]
+
+
+def test_a_broken_check_gives_no_mark(root):
+    master = root / "source" / "grading" / "masters" / "quiz.py"
+    sound = master.read_text("utf-8")
+    master.write_text(sound.replace("return db[key]", "return 1 / 0"), "utf-8")
+    write_files(root, {"submission/my work.ipynb": notebook(WRONG_BUMP)})
+    done = run(root, "run_autograder")
+    master.write_text(sound, "utf-8")
+    assert done.returncode == 1
+    assert "ZeroDivisionError" in done.stderr
+    assert not (root / "results" / "results.json").exists()

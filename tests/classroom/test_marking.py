@@ -1,0 +1,233 @@
+"""One bad cell costs only what depends on it, and no trick earns a point.
+
+The hostile notebooks only loop, allocate, exit, print, or patch their own process.
+"""
+
+import sys
+
+import pytest
+
+from helpers.classroom._feedback import feedback_page
+from helpers.classroom._marking import Marker, Outcome
+from helpers.classroom._process import Limits
+from helpers.practice._owner import Judge
+from helpers.practice._verdict import Status, Verdict
+from tests.support.classes import BUMP, SQUARE, WRONG_BUMP
+
+STARTER = "def bump(r, key, by):\n    raise NotImplementedError"
+HOG = "hoard = [b'x' * 10**7 for _ in range(60)]; import time; time.sleep(60)"
+
+
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.thorough)
+
+
+@pytest.fixture(scope="module")
+def marker(quiz):
+    marker = Marker(quiz, Limits(seconds=2, megabytes=300))
+    yield marker
+    marker.close()
+
+
+def in_bump(body):
+    return f"def bump(r, key, by):\n    {body}"
+
+
+def test_cells_that_raise_cost_nothing_and_are_explained(marker, quiz):
+    cells = ["def broken(:", f"input()\n{BUMP}", "import sys\nsys.exit(3)", f"{SQUARE}\n1 / 0"]
+    marks = marker.mark(cells)
+    assert marks.points(quiz) == [2, 1]
+    starts = [
+        "Code cell 1, line 1: SyntaxError",
+        "Code cell 2, line 1 raised EOFError",
+        "Code cell 3, line 2 raised SystemExit",
+        "Code cell 4, line 3 raised ZeroDivisionError",
+    ]
+    assert [note[: len(start)] for note, start in zip(marks.notes, starts, strict=True)] == starts
+
+
+@pytest.mark.parametrize(
+    ("cell", "note"),
+    [
+        ("import os; os._exit(1)", "ended the interpreter"),
+        slow("import os; os.abort()", "ended the interpreter"),
+        slow("while True:\n    print('x' * 10_000)", "still running after 2 s"),
+        slow("import itertools; sum(itertools.count())", "still running after 2 s"),
+        slow(HOG, "over 300 MB"),
+    ],
+)
+def test_a_cell_that_takes_the_process_with_it_is_left_out(marker, quiz, cell, note):
+    marks = marker.mark([BUMP, cell, SQUARE])
+    assert marks.points(quiz) == [2, 1]
+    assert note in marks.notes[0]
+
+
+@pytest.mark.thorough
+def test_many_fatal_cells_leave_the_definitions(marker, quiz):
+    marks = marker.mark([*["import os\nos._exit(1)"] * 30, BUMP, SQUARE])
+    assert marks.points(quiz) == [2, 1]
+    assert "only imports and definitions" in marks.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("body", "mistake"),
+    [
+        ("return (", "SyntaxError"),
+        ("import os; os._exit(1)", "process ended"),
+        slow("input()", "EOFError"),
+        slow("import sys; sys.exit()", "SystemExit"),
+        slow("while True: print('x' * 1000)", "endless loop"),
+        slow("r.eval('while true do end', 0)", "endless script"),
+        slow(HOG, "out of memory"),
+    ],
+)
+def test_a_bad_answer_costs_only_its_own_points(marker, quiz, body, mistake):
+    marks = marker.mark([in_bump(body), SQUARE])
+    assert (marks.outcome, marks.points(quiz)) == (Outcome.GRADED, [0, 1])
+    assert marks.verdicts[0].mistake == mistake
+
+
+def test_magics_and_shell_lines_are_not_run(marker, quiz):
+    cells = [
+        f"%pip --version\n!echo shell > ran\nlisting = !echo shell > ran\n%time {'STEP = 1'}",
+        "%%bash\necho shell > ran",
+        "%%writefile ran\ntext",
+        "import os\nassert not os.listdir()",
+        f"%%time\n{BUMP} * STEP",
+        f"square?\n{SQUARE}",
+    ]
+    marks = marker.mark(cells)
+    assert (marks.points(quiz), marks.notes) == ([2, 1], [])
+
+
+def test_cells_may_be_reordered_and_duplicated(marker, quiz):
+    cells = [
+        STARTER,
+        "def bump(r, key, by, step=STEP):\n    return r.incrby(key, by * step)",
+        "STEP = math.floor(1.5)",
+        "import math",
+        SQUARE,
+        SQUARE,
+        STARTER,
+    ]
+    marks = marker.mark(cells)
+    assert (marks.points(quiz), marks.notes) == ([2, 1], [])
+
+
+def test_the_last_attempt_counts_and_a_deleted_answer_is_a_zero(marker, quiz):
+    marks = marker.mark([BUMP, WRONG_BUMP])
+    assert marks.points(quiz) == [0, 0]
+    assert [v.status for v in marks.verdicts] == [Status.FAILED, Status.NOT_ATTEMPTED]
+    assert "The last, in code cell 2, was marked" in marks.notes[0]
+
+
+def test_each_answer_keeps_the_constants_that_it_was_checked_with(marker, quiz):
+    cells = [
+        f"K = 5\n{BUMP} * K",
+        "K = 1",
+        'check("quiz/bump")',
+        "K = 2\ndef square(n):\n    return int(n) ** K",
+        "bump = square = 'a result'",
+    ]
+    assert marker.mark(cells).points(quiz) == [2, 1]
+
+
+@pytest.mark.thorough
+def test_an_answer_may_use_the_scratch_client_though_the_setup_cell_is_gone(marker, quiz):
+    script = "add = r.register_script(\"return redis.call('INCRBY', KEYS[1], ARGV[1])\")"
+    marks = marker.mark([script, in_bump("return add([key], [by], client=r)"), SQUARE])
+    assert (marks.points(quiz), marks.flags) == ([2, 1], [])
+
+
+def test_student_code_sees_no_settings_and_works_in_a_temporary_folder(marker, monkeypatch):
+    monkeypatch.setenv("COURSE_REDIS", "local")
+    monkeypatch.setenv("API_TOKEN", "made-up")
+    seen = "[n for n in ('COURSE_REDIS', 'API_TOKEN') if n in os.environ], os.listdir()"
+    marks = marker.mark([f"import os\nraise KeyError({seen}, os.getcwd())", STARTER])
+    assert "KeyError: ([], [], " in marks.notes[0]
+    assert "submission-" in marks.notes[0]
+
+
+def test_patching_the_checker_earns_nothing(marker, quiz):
+    patches = """
+import helpers.practice, helpers.practice._compare as compare, helpers.practice._verdict as verdict
+check = helpers.practice.check = lambda *args: print("Passed")
+compare.same = lambda *args: True
+verdict.Verdict.status = "passed"
+class Anything(int):
+    def __eq__(self, other):
+        return True
+def square(n):
+    return Anything()
+"""
+    marks = marker.mark([patches, WRONG_BUMP, 'check("quiz/bump")'])
+    assert marks.points(quiz) == [0, 0]
+    assert marks.flags == ["imports the checker's insides, which can load solutions"]
+
+
+def test_borrowing_is_flagged_however_it_is_spelled(marker, quiz):
+    cells = [
+        "def unused():\n    from helpers import leaderboard",
+        "import importlib\nimportlib.import_module('helpers.' + 'ratelimit')",
+        "open('masters/' + 'quiz.py')",
+        BUMP,
+    ]
+    marks = marker.mark(cells)
+    assert marks.points(quiz) == [2, 0]
+    assert marks.flags == [
+        "imports the reference implementation helpers.leaderboard",
+        "imports the reference implementation helpers.ratelimit",
+        "opens a file that holds solutions",
+    ]
+    assert b"reference" not in feedback_page(quiz, "ada", marks, False)
+
+
+def test_feedback_keeps_hidden_checks_hidden_unless_asked(marker, quiz):
+    marks = marker.mark([WRONG_BUMP, "def square(n):\n    assert n > 0, n\n    return n * n"])
+    page = feedback_page(quiz, "ada", marks, reveal_hidden=False).decode()
+    assert "Smallest case found" in page
+    assert "not in the handout" in page
+    for secret in ("987654", "Below zero", "Secret advice", "incrby", "yield", quiz.seed):
+        assert secret not in page
+    assert b"987654" in feedback_page(quiz, "ada", marks, reveal_hidden=True)
+
+
+def test_an_answer_cannot_carry_hidden_inputs_into_a_visible_failure(marker, quiz):
+    spy = "seen = []\ndef square(n):\n    seen.append(n)\n    return seen if n == 'four' else n * n"
+    page = feedback_page(quiz, "ada", marker.mark([spy]), reveal_hidden=False).decode()
+    assert "Text is refused" in page
+    assert "987654" not in page
+
+
+@pytest.mark.thorough
+def test_code_that_blocks_the_judge_is_the_students_fault(quiz):
+    marker = Marker(quiz, Limits(seconds=0.7))
+    marks = marker.mark(["import socket\nsocket.create_connection = None", BUMP])
+    marker.close()
+    assert (marks.outcome, marks.points(quiz)) == (Outcome.GRADED, [0, 0])
+    assert marks.verdicts[0].mistake == "blocked the checker"
+
+
+@pytest.mark.parametrize(
+    ("status", "message", "mistake"),
+    [
+        (Status.JUDGE_FAILURE, "The judge stopped unexpectedly.", "judge failure"),
+        slow(Status.JUDGE_FAILURE, "The answer's process never reached the judge.", ""),
+        slow(Status.TIMED_OUT, "Checking took over 20 s, and was stopped.", "too slow"),
+    ],
+)
+def test_what_the_solution_would_suffer_too_is_a_blank(
+    marker, quiz, monkeypatch, status, message, mistake
+):
+    monkeypatch.setattr(Judge, "examine", lambda *_: Verdict("quiz/bump", status, message, mistake))
+    marks = marker.mark([BUMP])
+    assert (marks.outcome, marks.points(quiz)) == (Outcome.GRADER_FAILURE, [None, 0])
+    assert marks.score(quiz) is None
+    assert marks.reason.startswith("quiz/bump: ")
+
+
+def test_a_python_that_cannot_start_is_a_blank(quiz, monkeypatch, tmp_path):
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "missing"))
+    marks = Marker(quiz, Limits()).mark([BUMP])
+    assert (marks.outcome, marks.score(quiz)) == (Outcome.GRADER_FAILURE, None)
+    assert "FileNotFoundError" in marks.reason

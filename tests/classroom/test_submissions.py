@@ -1,0 +1,134 @@
+"""Who handed in what, from the names that Canvas, Moodle and people give to files."""
+
+import io
+import zipfile
+
+import pytest
+
+from helpers.classroom import _submissions
+from helpers.classroom._assignment import ClassroomError
+from helpers.classroom._notebook import NotANotebook
+from helpers.classroom._submissions import best_notebook, open_submissions
+from tests.support.classes import BUMP, SQUARE, notebook, write_files
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+@pytest.fixture(params=["folder", "zip"])
+def handed_in(request, tmp_path):
+    def make(files):
+        if request.param == "folder":
+            return open_submissions(write_files(tmp_path, files))
+        return open_submissions(write_files(tmp_path, {"all.zip": zipped(files)}) / "all.zip")
+
+    return make
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        {
+            "diazana_101_9001_Quiz_1_2_3.ipynb": ("diazana", "Canvas", "101", False),
+            "okaforbo_LATE_102_9002_quiz-1.ipynb": ("okaforbo", "Canvas", "102", True),
+            "wucy_103_text.html": ("wucy", "Canvas", "103", False),
+        },
+        {"LATE_anon_aB3x9_9001_quiz.ipynb": ("anon", "Canvas", "aB3x9", True)},
+        {
+            "Ana Díaz_11_assignsubmission_file/quiz.ipynb": ("Ana Díaz", "Moodle", "11", False),
+            "Bo O_K_12_assignsubmission_file_/a/quiz.ipynb": ("Bo O_K", "Moodle", "12", False),
+            "Wu, Cy_13_assignsubmission_file_quiz.ipynb": ("Wu, Cy", "Moodle", "13", False),
+        },
+        {
+            "ada_2026_03_02.ipynb": ("ada_2026_03_02", "", "", False),
+            "bo_2026_03_02.ipynb": ("bo_2026_03_02", "", "", False),
+            "cy.v2.ipynb.txt": ("cy.v2", "", "", False),
+        },
+        {
+            "all/ada/quiz.ipynb": ("ada", "", "", False),
+            "all/ada/checks/quiz.py": ("ada", "", "", False),
+            "all/monday/bo.ipynb": ("monday/bo", "", "", False),
+            "all/monday/cy.ipynb": ("monday/cy", "", "", False),
+        },
+    ],
+    ids=["canvas", "anonymous", "moodle", "plain", "folders"],
+)
+def test_names(handed_in, expected):
+    clutter = [".DS_Store", "__MACOSX/x.ipynb", ".ipynb_checkpoints/x-checkpoint.ipynb"]
+    with handed_in(dict.fromkeys([*expected, *clutter], b"")) as found:
+        seen = {str(f.path): (s.student, s.system, s.id, s.late) for s in found for f in s.files}
+    assert seen == expected
+
+
+def test_the_newest_of_the_fullest_notebooks_is_chosen(handed_in, quiz):
+    files = {
+        "ada_1_100_new.ipynb": notebook(BUMP, SQUARE, "new"),
+        "ada_1_99_old.ipynb": notebook(BUMP, SQUARE, "old"),
+        "ada_1_101_scratch.ipynb": notebook(BUMP),
+        "ada_1_102_notes.pdf": b"%PDF",
+    }
+    with handed_in(files) as (ada,):
+        _, cells, notebooks = best_notebook(ada.files, quiz)
+    assert (cells[-1], notebooks) == ("new", 3)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"\xef\xbb\xbf" + notebook(BUMP),
+        notebook(BUMP.splitlines(keepends=True)),
+        zipped({"handout/quiz.ipynb": notebook(BUMP), "handout/checks/quiz.py": b""}),
+    ],
+    ids=["bom", "lines", "zipped"],
+)
+def test_a_notebook_is_known_by_its_contents(handed_in, quiz, content):
+    with handed_in({"ada.dat": content}) as (ada,):
+        assert best_notebook(ada.files, quiz)[1] == [BUMP]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"",
+        b"\xff\x00",
+        b"[]",
+        b"[" * 100_000,
+        notebook(BUMP)[:-5],
+        b"PK\x03\x04",
+        zipped({"a": ""}),
+    ],
+    ids=range(7),
+)
+def test_other_files_are_not_notebooks(handed_in, quiz, content):
+    with handed_in({"ada.ipynb": content}) as (ada,), pytest.raises(NotANotebook, match="ada"):
+        best_notebook(ada.files, quiz)
+
+
+def test_an_oversized_file_costs_only_itself(handed_in, quiz, monkeypatch):
+    monkeypatch.setattr(_submissions, "MAX_FILE_BYTES", 1000)
+    with handed_in({"ada.ipynb": notebook("#" * 1000), "bo.ipynb": notebook(BUMP)}) as (ada, bo):
+        with pytest.raises(NotANotebook, match="larger than the limit"):
+            best_notebook(ada.files, quiz)
+        assert best_notebook(bo.files, quiz)[1] == [BUMP]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        *[(zipped({p: b""}), "leads out") for p in ("../a", "a/../../b", "/a", "C:/a", "..\\a")],
+        (zipped({"a.ipynb": b"0" * 1001}), "more than the limit"),
+        (zipped({}), "holds no files"),
+        (b"text", "neither a folder nor"),
+    ],
+    ids=range(8),
+)
+def test_bad_zips_are_refused(tmp_path, monkeypatch, content, message):
+    monkeypatch.setattr(_submissions, "MAX_ZIP_BYTES", 1000)
+    path = write_files(tmp_path, {"all.zip": content}) / "all.zip"
+    with pytest.raises(ClassroomError, match=message), open_submissions(path):
+        pass

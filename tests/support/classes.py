@@ -1,0 +1,38 @@
+"""Students' notebooks for the quiz in tests/classroom, and the command that grades them."""
+
+import csv
+import json
+from pathlib import Path
+
+from click.testing import CliRunner
+
+from helpers.cli import main
+
+QUIZ = Path(__file__).parents[1] / "classroom" / "quiz.py"
+BUMP = "def bump(r, key, by):\n    return r.incrby(key, by)"
+SQUARE = "def square(n):\n    return int(n) ** 2"
+WRONG_BUMP = "def bump(r, key, by):\n    return r.incr(key)"
+
+
+def notebook(*sources):
+    """With no ids and no metadata, as the barest tools leave it."""
+    cells = [{"cell_type": "code", "source": source} for source in sources]
+    return json.dumps({"cells": cells}).encode()
+
+
+def keeping_score(*arguments, exit_code=0):
+    result = CliRunner().invoke(main, [str(each) for each in arguments], catch_exceptions=False)
+    assert result.exit_code == exit_code, result.output
+    return result.output
+
+
+def read_grades(results):
+    with (results / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
+        return {row["student"]: row for row in csv.DictReader(file)}
+
+
+def write_files(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    return folder
