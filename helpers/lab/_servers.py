@@ -105,7 +105,7 @@ class LocalServer:
         return "Ready to accept connections" in log
 
     def kill(self) -> None:
-        """End the process at once, as a power cut would."""
+        """End the process at once, with no chance to save."""
         self.process.kill()
         self._dismiss_watchdog()
         self.process.wait()

@@ -1,0 +1,88 @@
+"""Build the lessons and docs into a static site: python docs/site/build.py [FOLDER]."""
+
+import re
+import shutil
+import sys
+import tempfile
+from html.parser import HTMLParser
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from sphinx.cmd.build import build_main
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[1]
+LOOK_UP = ["docs/cheat-sheet", "docs/glossary", "docs/myths", "reference"]
+
+
+def gather(source: Path) -> None:
+    """Copy the pages into ``source``, in the checkout's layout so that their links still hold."""
+    left_out = shutil.ignore_patterns("site", "masters", ".*", "__pycache__")
+    for folder in ("notebooks", "exercises", "docs"):
+        shutil.copytree(ROOT / folder, source / folder, ignore=left_out)
+    shutil.copy(HERE / "reference.rst", source)
+    shutil.copy(ROOT / "LICENSE", source)
+
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    linked = dict.fromkeys(re.findall(r"^\| \[[^]]+\]\((docs/[\w-]+)\.md\)", readme, re.MULTILINE))
+    menus = {
+        "Lessons": ["notebooks/*"],
+        "Exercises": ["exercises/*"],
+        "Look it up": LOOK_UP,
+        "Manual": [page for page in linked if page not in LOOK_UP],
+    }
+    for caption, pages in menus.items():
+        lines = ["```{toctree}", f":caption: {caption}", ":glob:", ":hidden:", *pages, "```"]
+        readme += "\n" + "\n".join(lines) + "\n"
+    (source / "index.md").write_text(readme, encoding="utf-8")
+
+
+class Page(HTMLParser):
+    """The links in a built page, and the anchors that it offers."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__()
+        self.links: list[str] = []
+        self.anchors = {""}
+        self.feed(path.read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        for name, value in attrs:
+            if value and name == "id":
+                self.anchors.add(value)
+            elif value and name in ("href", "src"):
+                self.links.append(value)
+
+
+def broken_links(site: Path) -> list[str]:
+    pages = {path.resolve(): Page(path) for path in site.rglob("*.html")}
+    broken = []
+    for path, page in pages.items():
+        for link in map(urlsplit, page.links):
+            if link.scheme or link.netloc:
+                continue
+            target = (path.parent / unquote(link.path)).resolve() if link.path else path
+            lost_anchor = target in pages and unquote(link.fragment) not in pages[target].anchors
+            if lost_anchor or not target.exists():
+                broken.append(f"{path.relative_to(site.resolve())}: broken link {link.geturl()}")
+    return broken
+
+
+def main() -> int:
+    site = Path(sys.argv[1]) if len(sys.argv) > 1 else ROOT / "site"
+    with tempfile.TemporaryDirectory() as scratch:
+        source = Path(scratch, "source")
+        gather(source)
+        options = ["--fail-on-warning", "--quiet", "-c", str(HERE), "-d", f"{scratch}/doctrees"]
+        status = build_main([*options, str(source), f"{scratch}/html"])
+        broken = broken_links(Path(scratch, "html"))
+        if status or broken:
+            print(*broken, "The site was not built.", sep="\n", file=sys.stderr)
+            return 1
+        shutil.copytree(f"{scratch}/html", site, dirs_exist_ok=True)
+    print(f"Open {site / 'index.html'}")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

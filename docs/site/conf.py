@@ -1,0 +1,24 @@
+"""Sphinx settings. build.py gathers the sources and runs Sphinx."""
+
+project = html_title = "Keeping Score"
+author = copyright = "The Keeping Score authors"
+
+extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.viewcode"]
+html_theme = "furo"
+html_static_path = ["static"]
+html_css_files = ["site.css"]
+html_copy_source = False
+
+myst_heading_anchors = 3
+# The saved outputs are the ones that the tests prove.
+nb_execution_mode = "off"
+# No kernel runs here, so a widget shows its still picture; a plot's HTML carries its alt text.
+nb_mime_priority_overrides = [
+    ("html", "application/vnd.jupyter.widget-view+json", None),
+    ("html", "text/html", 0),
+]
+
+autodoc_member_order = "bysource"
+autodoc_default_options = {"members": True, "inherited-members": "tuple,Exception,dict,list"}
+autodoc_typehints = "signature"
+autodoc_preserve_defaults = True
