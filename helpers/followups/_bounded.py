@@ -1,0 +1,104 @@
+"""A ceiling on memory: a board for each hour that never holds more than so many articles."""
+
+from collections.abc import Iterable
+from typing import cast
+
+from helpers._core import checks
+from helpers._core.client import Client, as_text
+from helpers._core.entry import Entry
+from helpers._core.keys import key
+from helpers._core.lua import Script
+from helpers._core.times import DAY, ClockFn, check_clock
+from helpers.followups._common import current_second
+from helpers.trending import Outcome, Share
+from helpers.trending._buckets import HOUR, TOP
+from helpers.trending._shards import merge_top
+from helpers.trending._shares import (
+    MAX_SECONDS,
+    MAX_TOP,
+    SHARES_PER_STEP,
+    check_shares,
+    check_window,
+    pack,
+)
+
+MAX_CAPACITY = 10_000
+
+RECORD = Script(__file__, "../trending/ids.lua", "bounded_record.lua")
+
+
+class BoundedTrending:
+    """The day's most-shared articles, by the Space-Saving algorithm.
+
+    When an hour's board is full, a newcomer takes the place of the lowest article and inherits its
+    score. The day is the hour that is still filling and the 23 before it.
+
+    :param capacity: how many articles each hour keeps.
+
+    The other arguments mean what they do for ``Trending``.
+    """
+
+    windows = (DAY,)
+
+    def __init__(
+        self,
+        r: Client,
+        name: str,
+        clock: ClockFn | None = None,
+        *,
+        capacity: int = 1000,
+        horizon: int = 600,
+        skew: int = 60,
+    ) -> None:
+        self._r = r
+        self._clock = check_clock(clock)
+        self._capacity = checks.whole("capacity", capacity, 1, MAX_CAPACITY)
+        self._horizon = checks.whole("horizon", horizon, 1, MAX_SECONDS)
+        self._skew = checks.whole("skew", skew, 0, DAY)
+        self._prefix = key("bounded", (checks.text("name", name),), self._capacity)
+
+    def record(self, shares: Iterable[Share]) -> list[Outcome]:
+        """Count shares in their own hours, and say what became of each, as ``Trending`` does."""
+        batch = check_shares(shares)
+        now = current_second(self._r, self._clock)
+        accepted = [_hours(now)[0], now + self._skew]
+        ttls = [DAY + self._skew, max(DAY, self._horizon)]
+        settings = [now, self._horizon, *accepted, *ttls, self._capacity]
+        outcomes = []
+        for start in range(0, len(batch), SHARES_PER_STEP):
+            step = batch[start : start + SHARES_PER_STEP]
+            keys = [f"{self._prefix}:recorded", *(self._hour_key(share.at) for share in step)]
+            reply = RECORD(self._r, keys, [*settings, pack(step)])
+            outcomes += [cast(Outcome, as_text(word)) for word in reply]
+        return outcomes
+
+    def top(self, window: int, n: int = 10) -> list[Entry]:
+        """The ``n`` highest scores of the day. Each is within ``error()`` of its true count."""
+        check_window(window, self.windows)
+        n = checks.whole("n", n, 0, MAX_TOP)
+        if n == 0:
+            return []
+        return merge_top([TOP(self._r, [f"{self._prefix}:sum", *self._day_keys()], [n, 1])], n)
+
+    def error(self) -> int:
+        """The most by which any score can be wrong, either way. An absent article scores 0.
+
+        In a full hour, nobody has inherited more than the lowest score, and nobody who was pushed
+        out had earned more. So this is the sum of the full hours' lowest scores.
+        """
+        pipe = self._r.pipeline(transaction=False)
+        last = self._capacity - 1
+        for hour in self._day_keys():
+            pipe.zrevrange(hour, last, last, withscores=True)
+        return sum(int(score) for rows in pipe.execute() for _, score in rows)
+
+    def _day_keys(self) -> list[str]:
+        return [self._hour_key(hour) for hour in _hours(current_second(self._r, self._clock))]
+
+    def _hour_key(self, at: float) -> str:
+        return f"{self._prefix}:{int(at - at % HOUR)}"
+
+
+def _hours(now: int) -> range:
+    newest = now - now % HOUR
+    return range(newest - 23 * HOUR, newest + 1, HOUR)

@@ -1,0 +1,25 @@
+"""A network's top N, worked out when it is asked for."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from helpers._core import checks
+from helpers._core.entry import Entry
+from helpers.followups._common import ranked
+from helpers.followups._receipts import Receipts
+from helpers.trending._shares import MAX_TOP
+
+
+def network_top(receipts: Receipts, users: Iterable[str], window: int, n: int = 10) -> list[Entry]:
+    """Rank articles by how many of ``users`` shared them in the window.
+
+    A user has one vote for each article among their newest 100 shares. Nothing is stored for a
+    network, so a new friend or an un-share shows at the next read.
+    """
+    if not isinstance(receipts, Receipts):
+        raise TypeError(f"receipts must be a Receipts, not {type(receipts).__name__}")
+    n = checks.whole("n", n, 0, MAX_TOP)
+    votes: Counter[str] = Counter()
+    for shares in receipts.recent(users, window).values():
+        votes.update({share.article for share in shares})
+    return ranked(votes, n)

@@ -1,0 +1,96 @@
+"""Un-sharing: remember who shared what and when, so that nobody's word has to be taken."""
+
+import json
+from collections.abc import Iterable
+
+from helpers._core import checks
+from helpers._core.client import Client
+from helpers._core.daily import batch
+from helpers._core.keys import key
+from helpers._core.lua import Script
+from helpers._core.times import ClockFn, check_clock, garbage_ttl
+from helpers.followups._common import current_second
+from helpers.followups._spread import SpreadTrending
+from helpers.trending import Outcome, Share, Trending
+from helpers.trending._shares import check_share, check_window
+
+MAX_USERS = 5_000
+NEWEST_PER_USER = 100
+
+ISSUE = Script(__file__, "issue_receipt.lua")
+WITHDRAW = Script(__file__, "withdraw_receipt.lua")
+
+
+class Receipts:
+    """Records shares on ``board``, and keeps a receipt for each under its user's name.
+
+    The board and the receipts may be on different servers, so no step changes both. Instead each
+    step is safe to repeat: after an error, make the same call again within the board's horizon.
+
+    :param clock: the board's clock. ``None`` means the server's time.
+    """
+
+    def __init__(
+        self, r: Client, name: str, board: Trending | SpreadTrending, clock: ClockFn | None = None
+    ) -> None:
+        if not isinstance(board, Trending | SpreadTrending):
+            kind = type(board).__name__
+            raise TypeError(f"board must be a Trending or a SpreadTrending, not {kind}")
+        self._r = r
+        self._name = checks.text("name", name)
+        self._board = board
+        self._clock = check_clock(clock)
+        self._longest = max(board.windows)
+        self._ttl = int(garbage_ttl(self._longest + board.skew, clock))
+
+    def record(self, user: str, share: Share) -> Outcome:
+        """Count one user's share, and return the board's outcome."""
+        keys, share = self._keys(user), check_share(share)
+        edge = self._now() - self._longest
+        # The board goes first, so that a receipt always stands for a share that was counted.
+        [outcome] = self._board.record([share])
+        if outcome in ("counted", "duplicate"):
+            ISSUE(self._r, keys, [_member(share), share.at, edge, self._ttl])
+        return outcome
+
+    def unshare(self, user: str, article: str) -> int:
+        """Take this user's shares of an article out of every window. Returns how many."""
+        keys, article = self._keys(user), checks.text("article", article)
+        edge = self._now() - self._longest
+        rows = self._r.zrangebyscore(keys[0], f"({edge}", "+inf", withscores=True)
+        taken = 0
+        for share in _shares(rows):
+            if share.article == article:
+                # The receipt goes last, so that a call that is cut short can be finished.
+                taken += bool(self._board.retract(share))
+                WITHDRAW(self._r, keys, [_member(share), share.at, edge, self._ttl])
+        return taken
+
+    def recent(self, users: Iterable[str], window: int) -> dict[str, list[Share]]:
+        """Each user's shares in one of the board's windows: the newest 100, newest first."""
+        window = check_window(window, self._board.windows)
+        keys = {user: self._keys(user)[0] for user in batch("users", users, MAX_USERS)}
+        now = self._now()
+        pipe = self._r.pipeline(transaction=False)
+        for held in keys.values():
+            pipe.zrevrangebyscore(held, now, f"({now - window}", 0, NEWEST_PER_USER, True)
+        return {user: _shares(rows) for user, rows in zip(keys, pipe.execute(), strict=True)}
+
+    def _now(self) -> int:
+        return current_second(self._r, self._clock)
+
+    def _keys(self, user: str) -> list[str]:
+        tag = (self._name, checks.text("user", user))
+        return [key("receipts", tag, "held"), key("receipts", tag, "withdrawn")]
+
+
+def _member(share: Share) -> str:
+    return json.dumps([share.id, share.article], separators=(",", ":"))
+
+
+def _shares(rows: Iterable[tuple[str | bytes, float]]) -> list[Share]:
+    shares = []
+    for member, at in rows:
+        share_id, article = json.loads(member)
+        shares.append(Share(share_id, article, int(at)))
+    return shares

@@ -1,0 +1,89 @@
+"""A hot key: dividing one article's shares between several boards, and adding them up to read."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+
+from helpers._core import checks
+from helpers._core.daily import batch
+from helpers._core.entry import Entry
+from helpers.followups._common import ranked
+from helpers.trending import Outcome, Share, Trending
+from helpers.trending._shards import shard_of
+from helpers.trending._shares import MAX_TOP, check_share, check_shares
+
+MAX_LANES = 64
+MAX_HOT = 100
+
+
+class SpreadTrending:
+    """An exact board whose ``hot`` articles are counted in ``lanes``, and the rest in ``main``.
+
+    :param lanes: boards with the windows of ``main`` and names of their own, on any servers.
+    :param hot: for each hot article, the Unix second from which its shares go to the lanes.
+        Choose a second still to come, and tell every writer before it does. A share's place then
+        depends on the share alone, so a resend or a retraction finds it. Readers need no ``hot``.
+    """
+
+    def __init__(
+        self, main: Trending, lanes: Iterable[Trending], hot: Mapping[str, float] | None = None
+    ) -> None:
+        self._main, self._lanes = main, batch("lanes", lanes, MAX_LANES)
+        boards = [main, *self._lanes]
+        if not all(isinstance(board, Trending) for board in boards):
+            raise TypeError("main and each of lanes must be a Trending")
+        if not self._lanes or len({board.name for board in boards}) < len(boards):
+            raise ValueError("lanes must be one or more boards, named unlike main and each other")
+        if len({(board.windows, board.horizon, board.skew) for board in boards}) > 1:
+            raise ValueError("lanes must have the windows, horizon and skew of main")
+        self._hot = _check_hot({} if hot is None else hot)
+        self.windows, self.skew = main.windows, main.skew
+
+    def record(self, shares: Iterable[Share]) -> list[Outcome]:
+        """Count shares, and say what became of each, as ``Trending`` does."""
+        checked = check_shares(shares)
+        by_board = defaultdict(list)
+        for position, share in enumerate(checked):
+            by_board[self._board_of(share)].append(position)
+        outcomes: dict[int, Outcome] = {}
+        for board, positions in by_board.items():
+            replies = board.record([checked[position] for position in positions])
+            outcomes.update(zip(positions, replies, strict=True))
+        return [outcomes[position] for position in range(len(checked))]
+
+    def retract(self, share: Share) -> list[int]:
+        """Take a share back from the windows that still hold it, and return those windows."""
+        return self._board_of(check_share(share)).retract(share)
+
+    def count(self, window: int, article: str) -> int:
+        """How many shares of one article the window holds."""
+        return sum(board.count(window, article) for board in [self._main, *self._lanes])
+
+    def top(self, window: int, n: int = 10) -> list[Entry]:
+        """The ``n`` most-shared articles.
+
+        Merging each board's own top ``n`` would miss an article that is spread thinly. But the
+        lanes hold only a few articles, so they can be read whole.
+        """
+        leaders = {entry.member: entry.score for entry in self._main.top(window, n)}
+        spread: Counter[str] = Counter()
+        for lane in self._lanes:
+            spread.update({entry.member: int(entry.score) for entry in lane.top(window, MAX_TOP)})
+        for article, count in spread.items():
+            leaders[article] = count + self._main.count(window, article)
+        return ranked(leaders, n)
+
+    def _board_of(self, share: Share) -> Trending:
+        if share.article in self._hot and share.at >= self._hot[share.article]:
+            return self._lanes[shard_of(share.id, len(self._lanes))]
+        return self._main
+
+
+def _check_hot(hot: Mapping[str, float]) -> dict[str, float]:
+    if not isinstance(hot, Mapping):
+        raise TypeError(f"hot must map articles to Unix seconds, not be a {type(hot).__name__}")
+    if len(hot) > MAX_HOT:
+        raise ValueError(f"hot may name {MAX_HOT} articles, not {len(hot):,}")
+    return {
+        checks.text("each article in hot", article): checks.number(f"hot[{article!r}]", second)
+        for article, second in hot.items()
+    }

@@ -1,0 +1,8 @@
+import pytest
+
+from helpers.lab._clock import Clock
+
+
+@pytest.fixture
+def clock():
+    return Clock()
