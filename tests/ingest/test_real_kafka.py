@@ -16,6 +16,7 @@ from helpers.trending import Share
 from tests.support.consumers import NAME, boards
 from tests.support.demo import run_demo
 from tests.support.kafka import LocalKafka, need_kafka
+from tests.support.kafka_lesson import the_lesson_prints_the_same_on_it
 
 kafka = pytest.importorskip("confluent_kafka")
 admin_api = pytest.importorskip("confluent_kafka.admin")
@@ -45,6 +46,7 @@ def test_on_one_real_broker(pytestconfig, shared_server, start_consumer, new_exp
             assert all(node.client().keys("ks:trending:*:totals") for node in cluster.nodes)
         r.flushall()
         the_demo_runs_on_it(broker, cluster)
+        the_lesson_prints_the_same_on_it(broker, cluster)
         the_course_cleans_up_and_refuses_a_cluster_in_use(broker)
 
 
