@@ -91,6 +91,8 @@ def show(value: Any) -> str:
         return clip("{" + ", ".join(map(repr, _in_order(value))) + "}")
     if isinstance(value, date):
         return repr(value).replace("datetime.timezone.utc", "UTC").removeprefix("datetime.")
+    if type(value) is list and value and all(isinstance(item, date) for item in value):
+        return clip(f"[{', '.join(map(show, value))}]")
     return clip(repr(value))
 
 

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 import threading
@@ -197,6 +198,69 @@ def test_stored_data_is_compared_with_the_model(either, extra, mistake):
 )
 def test_slips_are_named(judge, answer, mistake):
     assert judge.check(FAULTS, "add", answer).mistake == mistake
+
+
+def test_an_exception_keeps_the_checks_advice_unless_it_is_a_misspelling(judge):
+    def no_guard(r, key, player):
+        return 1 + r.zcount(key, f"({r.zscore(key, player)}", "+inf")
+
+    def misspelt(r, key, player):
+        return r.zcount(key, low=0, high=1)
+
+    master = find_master("01").path
+    advice = judge.check(master, "rank_of", no_guard).advice
+    assert "Redis refused a command" in advice
+    assert "Only a player with no score gets None" in advice
+    advice = judge.check(master, "rank_of", misspelt).advice
+    assert "Check that line's arguments" in advice
+    assert "strictly higher" not in advice
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("return ARGV[1] > 3", "tonumber"),
+        ("return redis.call('GET', 'absent') + 1", "as false"),
+        ("return ARGV[0] + 1", "count from 1"),
+        ("return 1 != 2", "~="),
+    ],
+)
+def test_a_lua_error_quotes_the_scripts_line(either, line, advice):
+    def scripted(r, points):
+        return r.eval(f"local unused\n  {line}\n", 0, points)
+
+    verdict = either.check(FAULTS, "add", scripted)
+    assert verdict.message.startswith("Your Lua script failed on its line 2: ")
+    assert " script: " not in verdict.message
+    assert verdict.counterexample.line == f"line 2 of the script: {line}"
+    assert advice in verdict.advice
+    assert not re.search(r"f_[0-9a-f]{40}|<python>|traceback", verdict_text(verdict))
+
+
+def test_a_lua_error_is_found_in_a_registered_script_on_a_pipeline(judge):
+    def piped(r, points):
+        return r.register_script("return {} + 1")(client=r.pipeline()).execute()
+
+    verdict = judge.check(FAULTS, "add", piped)
+    assert verdict.counterexample.line == "line 1 of the script: return {} + 1"
+    assert verdict.message.endswith("line 1: attempt to perform arithmetic on a table value")
+
+
+@pytest.mark.parametrize(
+    ("exercise", "answer", "mistake"),
+    [
+        ("03/who_came", lambda r, key: [], "no commands sent"),
+        ("01/record_run", lambda r, *run: [r.ping()], "list for None"),
+        (
+            "02/enter_hall",
+            lambda r, *run: bool(r.zremrangebyrank("absent", 0, -1)),
+            "wrong result: Just the best players stay",
+        ),
+    ],
+)
+def test_slips_in_the_courses_exercises(judge, exercise, answer, mistake):
+    number, name = exercise.split("/")
+    assert judge.check(find_master(number).path, name, answer).mistake == mistake
 
 
 def test_bytes_for_text_is_named(judge):

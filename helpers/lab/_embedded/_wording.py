@@ -3,7 +3,12 @@
 import re
 
 _REAL_ONLY = {"INFO", "MEMORY", "OBJECT", "SLOWLOG", "DEBUG", "LATENCY"}
+_IN_SCRIPT = r"Error running script \(call to f_\w+\): @user_script:\?: "
 _CORRECTIONS = [
+    (re.compile(r"\nstack traceback:.*", re.DOTALL), ""),
+    (re.compile(_IN_SCRIPT + "error loading code: "), "Error compiling script (new function): "),
+    (re.compile(_IN_SCRIPT), ""),
+    (re.compile(r'\[string "<python>"\]'), "user_script"),
     (re.compile(r"(?<=invalid expire time in )(\w+)$"), r"'\1' command"),
     (re.compile(r"(?<=input key is needed for )(\w+)$"), r"'\1' command"),
     (re.compile(r"with a single source key$"), r"\g<0>."),

@@ -129,7 +129,8 @@ class Examination:
 
         label = advice = ""
         with suppress(OverflowError, RecursionError):  # from an outlandish result
-            label, advice = name_the_slip(failure, passes_with)
+            never_sent = self._stage.takes_client and not self._stage.reached
+            label, advice = name_the_slip(failure, passes_with, never_sent)
         return self._verdict(failure, label, advice)
 
     def _shrink(
@@ -159,8 +160,8 @@ class Examination:
         check = self._check
         if not label and failure.kind in ("wrong result", "wrong data"):
             label = f"{failure.kind}: {check.title}"
-        # The check's advice is about its contract, which is beside the point after an exception.
-        on_topic = failure.status is Status.FAILED or failure.fault
+        # An exception is often the very edge that the check is about. A time-out seldom is.
+        on_topic = not failure.explained and (failure.kind not in _FINAL or failure.fault)
         parts = [advice, failure.advice, check.advice if on_topic else ""]
         return Verdict(
             self.id,

@@ -20,6 +20,8 @@ class Failure(Exception):
     commands: list[list[bytes]] = field(default_factory=list)
     #: "race", "crash" or "resend", if one had happened by then.
     fault: str = ""
+    #: The advice is the whole story: the fault and the check's own advice would only mislead.
+    explained: bool = False
 
 
 @dataclass(frozen=True)

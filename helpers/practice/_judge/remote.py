@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from redis.exceptions import NoScriptError
@@ -29,6 +29,10 @@ class Stage:
     takes_client: bool
     #: Edits each command before it runs, to test a guess about what is wrong.
     rewrite: Callable[[Command], Command] | None = None
+    #: The source of each script that the answer has loaded, by its SHA-1.
+    scripts: dict[bytes, bytes] = field(default_factory=dict)
+    #: Whether any call has sent a command.
+    reached: bool = False
 
 
 class RemoteCall:
@@ -81,6 +85,15 @@ class RemoteCall:
     def remark(self, text: str) -> None:
         self._log.append(["AB"[self._client], text, ""])
 
+    def scripts(self) -> set[bytes]:
+        """The source of each script that this call ran. An unknown one is empty."""
+        sent = [(words[0].upper(), words[1]) for words in self.commands if len(words) > 1]
+        return {
+            self._stage.scripts.get(script, b"") if name.startswith(b"EVALSHA") else script
+            for name, script in sent
+            if name.startswith(b"EVAL")
+        }
+
     def _settle(self) -> None:
         while not self.finished:
             if not self._waiting:
@@ -97,6 +110,9 @@ class RemoteCall:
         name = command[0].upper()
         reply = self._execute(command)
         self._replies.append(reply)
+        self._stage.reached = True
+        if name == b"SCRIPT" and isinstance(reply, bytes):
+            self._stage.scripts[reply] = command[-1]
         if name in (b"MULTI", b"EXEC", b"DISCARD"):
             self._in_multi = name == b"MULTI"
         if name in (b"WATCH", b"UNWATCH", b"EXEC", b"DISCARD"):
@@ -133,7 +149,15 @@ class RemoteCall:
             raise Failure("process ended", text, Status.ERROR) from None
         self._requests += 1
         if self._requests > MAX_ROUND_TRIPS:
-            raise _endless(f"One call made {MAX_ROUND_TRIPS:,} round trips and was still going.")
+            failure = _endless(
+                f"One call made {MAX_ROUND_TRIPS:,} round trips and was still going."
+            )
+            if any(command[0].upper() == b"WATCH" for command in self.commands):
+                failure.advice += (
+                    " If every EXEC is aborted, you may be changing the watched key yourself:"
+                    " call multi() first, and then queue the writes on the pipeline."
+                )
+            raise failure
 
     def _take(self, message: Any) -> None:
         """Nothing in ``message`` is trusted, its shape included."""

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from helpers.practice._compare import Raises, is_number, same
+from helpers.practice._judge.exceptions import PIPELINE_ADVICE
 from helpers.practice._judge.failure import Failure, Opaque
 from helpers.practice._judge.remote import Command
 
@@ -29,16 +30,25 @@ _FAULTS = {
 _TURNED = {b"ZRANK": b"ZREVRANK", b"ZPOPMIN": b"ZPOPMAX"}
 
 
-def name_the_slip(failure: Failure, passes_with: Callable[[Rewrite], bool]) -> tuple[str, str]:
-    """A label and advice, or two empty strings. ``passes_with`` reruns the case, edited."""
+def name_the_slip(
+    failure: Failure, passes_with: Callable[[Rewrite], bool], never_sent: bool
+) -> tuple[str, str]:
+    """A label and advice, or two empty strings.
+
+    ``passes_with`` reruns the case, edited. ``never_sent`` means that the answer was given a
+    client, and used it in none of the cases.
+    """
+    if failure.explained:
+        return "", ""
     if failure.fault:
         return _FAULTS[failure.fault]
     if failure.results and (slip := _from_values(*failure.results)):
         return slip
-    if not failure.commands and failure.kind in ("missing key", "wrong data"):
+    not_stored = not failure.commands and failure.kind in ("missing key", "wrong data")
+    if not_stored or (never_sent and failure.kind == "wrong result"):
         return "no commands sent", (
-            "No command reached the judge's server. Use the r that is passed in, "
-            "and remember that a pipeline sends nothing until execute()."
+            "No command reached the checker's server. Use the r that is passed in, in any helper "
+            "functions too, and remember that a pipeline sends nothing until execute()."
         )
     if failure.results:
         return _from_commands(failure, passes_with)
@@ -50,10 +60,11 @@ def _from_values(expected: Any, actual: Any) -> tuple[str, str] | None:
         return "bad argument accepted", f"These arguments must be refused with {expected.error}."
     if actual is None:
         return "no return", "Your function returned None. Is a return missing on this path?"
+    if expected is None and isinstance(actual, list):
+        return "list for None", "This call should return None, not a list of replies or results."
     if isinstance(actual, Opaque):
         if actual.type_name == "Pipeline":
-            advice = "A pipeline's commands return the pipeline. The replies come from execute()."
-            return "pipeline for its replies", advice
+            return "pipeline for its replies", PIPELINE_ADVICE
         return "not plain data", "Return plain data: numbers, text, lists, tuples, dicts or sets."
     if same(expected, _each(actual, _decoded)):
         return "bytes for text", "You returned bytes where text is wanted. r gives you str already."
@@ -88,7 +99,7 @@ def _from_commands(failure: Failure, passes_with: Callable[[Rewrite], bool]) -> 
         return "inclusive end", (
             "A Redis range includes its end, unlike a Python slice: 0 to 2 is three members."
         )
-    asked_rank = any(command[0].upper().endswith(b"RANK") for command in failure.commands)
+    asked_rank = any(command[0].upper() in (b"ZRANK", b"ZREVRANK") for command in failure.commands)
     if asked_rank and is_number(expected) and is_number(actual) and actual == expected - 1:
         return "rank from 0", "You are one short. Redis counts ranks from 0, and people from 1."
     return "", ""

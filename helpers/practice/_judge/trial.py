@@ -8,6 +8,7 @@ from typing import Any
 from helpers.practice._compare import Raises, clip, same, show, show_key
 from helpers.practice._exercise import Check, Exercise
 from helpers.practice._judge import limits
+from helpers.practice._judge.exceptions import failure_for
 from helpers.practice._judge.failure import Failure, Opaque
 from helpers.practice._judge.remote import RemoteCall, Stage
 from helpers.practice._model import Database
@@ -177,15 +178,7 @@ class Trial:
             name = call.result.error
             if name == "NotImplementedError":
                 raise Failure("not attempted", "", Status.NOT_ATTEMPTED)
-            text = f"Your code raised {name}" + (f": {call.error}" if call.error else ".")
-            advice = (
-                "Follow the case below to that line, and check what each value is by then."
-                if call.line
-                else "Check that your function has the same parameters as the call below."
-            )
-            failure = Failure(name, text, Status.ERROR, advice)
-            failure.example.line = call.line
-            raise failure
+            raise failure_for(name, call)
 
     def _with_right_results(self, outcomes: list[Outcome]) -> list[Outcome]:
         actual = [call.result for call in self._calls]
@@ -195,7 +188,7 @@ class Trial:
             return right
         complaint = next((answer for answer in answers[0] if isinstance(answer, str)), "")
         failure = Failure(
-            "wrong result", complaint or "The result is not what the contract asks for."
+            "wrong result", complaint or "The result is not what the exercise asks for."
         )
         shown = dict.fromkeys(_show_results(results) for _, results in outcomes)
         failure.example.expected = "\n— or —\n".join(shown)
@@ -229,7 +222,7 @@ class Trial:
                 failure.example.expected = "\n— or —\n".join(shown)
                 failure.example.actual = _show_keys(db, keys)
                 if len(shown) > 1:
-                    failure.message = "What is stored afterwards matches none of the legal endings."
+                    failure.message = "What is stored afterwards is none of the allowed outcomes."
                 raise failure
             states = [state for state, wrong in zip(states, found, strict=True) if not wrong]
         try:

@@ -30,6 +30,12 @@ def same(shared_server):
     database.close()
 
 
+def test_a_lua_error_gives_its_line_as_redis_does(same):
+    same("EVAL", "local a = 1\nreturn a +", 0)
+    with pytest.raises(redis.ResponseError, match=r"^user_script:2: attempt to .* value\)$"):
+        EmbeddedServer().client().eval("local a\nreturn a + 1", 0)
+
+
 def test_sketch_is_byte_for_byte_redis_s_as_it_grows_and_turns_dense(same):
     sizes = []
     for i in range(1900):
