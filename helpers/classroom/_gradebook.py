@@ -44,6 +44,8 @@ class Gradebook:
     def describe(self) -> str:
         text = f"the {self.system} column {self._header[self._column]!r}"
         scaled = f", scaled from {self._max_score} points to its {self._out_of:g}"
+        if not any(self._maxima):
+            return f"{text}, with raw points, because it states no maximum"
         return text + scaled * (self._out_of != self._max_score)
 
     def check_fits(self, submissions: list[Submission]) -> None:
@@ -60,7 +62,9 @@ class Gradebook:
         for result in results:
             rows = self._rows_of(result.submission)
             if not rows:
-                lists["Unmatched"].append(f"{label(result)}: no one student in {self._name} fits")
+                lists["Unmatched"].append(
+                    f"{label(result)}: matches no single student in {self._name}"
+                )
             for row in rows:
                 claims[row].append(result)
         changes, mark = {}, self._decimal_mark()
@@ -101,11 +105,9 @@ class Gradebook:
             # The only assignment there is, provided that nobody's mark would be lost.
             found = [i for i in offered if not any(self._rows[row][i] for row in self._ids)]
         self._choose(found, column or title, offered)
-        self._maxima = [
-            cells[self._column]
-            for cells in below.values()
-            if "points possible" in map(str.casefold, cells)
-        ]
+        # Points Possible is known by its place, above the students, whatever its label says.
+        above = self._rows[top + 1 : min(self._ids, default=None)]
+        self._maxima = [c[self._column] for c in above if re.search(r"\d", c[self._column])]
         return True
 
     def _read_moodle(self, column: str | None) -> bool:

@@ -20,6 +20,7 @@ _SCRATCH_DATABASE = "from helpers.lab import connect\nr = connect()"
 # Magics that only wrap Python, which still has to run.
 _WRAPPER = re.compile(r"\A\s*%%(?:time|capture|prun)\b.*|^([ \t]*)%time[ \t]+", re.MULTILINE)
 _BARE_INSTALL = re.compile(r"^(?:pip3?|conda) install .*", re.MULTILINE)
+_IMPORT = (ast.Import, ast.ImportFrom)
 _UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 # Neither warning filters nor Python 3.11's parser are safe to share between threads.
 _PARSER = threading.Lock()
@@ -37,6 +38,7 @@ class Statement:
     line: int
     #: An import, a definition, or an assignment that calls nothing.
     defines: bool
+    imports: bool
 
 
 @dataclass
@@ -72,8 +74,10 @@ def code_cells(content: bytes) -> list[str]:
 
 
 def mentioned(cells: list[str], assignment: Assignment) -> int:
-    """How many of the assignment's functions the code names."""
-    return len(set(re.findall(r"\w+", "\n".join(cells))) & {t.name for t in assignment.tasks})
+    """How many of the assignment's functions the code defines, imports or checks."""
+    code = "\n".join(cells)
+    pattern = r"""\b(?:def|import|as) +{0}\b|^{0} *=|/{0}["']"""
+    return sum(bool(re.search(pattern.format(t.name), code, re.M)) for t in assignment.tasks)
 
 
 def read_program(cells: list[str], assignment: Assignment) -> Program:
@@ -96,7 +100,9 @@ def read_program(cells: list[str], assignment: Assignment) -> Program:
         for number, tree in trees.items():
             program.flags.update(_flags.in_source(tree))
             program.statements += [
-                Statement(number, index, node.lineno, _only_defines(node))
+                Statement(
+                    number, index, node.lineno, _only_defines(node), isinstance(node, _IMPORT)
+                )
                 for index, node in enumerate(tree.body)
                 if node not in skipped
             ]
@@ -165,4 +171,4 @@ def _stale_starters(
 def _only_defines(node: ast.stmt) -> bool:
     if isinstance(node, ast.Assign | ast.AnnAssign):
         return not any(isinstance(part, ast.Call) for part in ast.walk(node))
-    return isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef)
+    return isinstance(node, (*_IMPORT, ast.FunctionDef, ast.ClassDef))

@@ -90,7 +90,7 @@ def _plots(
 
     def ranking(title: str, xlabel: str, bars: list[tuple[str, int]]) -> str:
         axes = plots.canvas(title, xlabel, "", height=1.2 + 0.3 * len(bars))
-        names = [name if len(name) <= 48 else f"{name[:47]}…" for name, _ in bars]
+        names = [name if len(name) <= 56 else f"{name[:55]}…" for name, _ in bars]
         axes.bar_label(axes.barh(range(len(bars)), [count for _, count in bars]), padding=3)
         axes.set_yticks(range(len(bars)), names, parse_math=False)
         axes.set_xlim(0, 1.08 * max(1, *(count for _, count in bars)))

@@ -12,6 +12,7 @@ from helpers.practice._runner import Ticket
 CAREFUL_AFTER_LOSSES, CAREFUL_AFTER_LIMITS = 3, 6
 GIVE_UP_AFTER_LOSSES = 8
 _MAX_PASSES = 5
+_SECONDS_TO_IMPORT = 30
 
 
 class Session:
@@ -104,8 +105,9 @@ class Session:
                     continue
                 self._problems.pop(statement, None)
                 process.send("run", str(cell), statement.index)
-                # The grader's own cell is not on the student's time.
-                match process.receive(self._limits.seconds if cell else 60):
+                # A cold disk can make a library slow to load, and that is not the student's doing.
+                extra = _SECONDS_TO_IMPORT if statement.imports or not cell else 0
+                match process.receive(self._limits.seconds + extra):
                     case [str(error), str(text)]:
                         self._problems[statement] = f"raised {error}{': ' * bool(text)}{text}"
                         lacking += [statement] * (error == "NameError")

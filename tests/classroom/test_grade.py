@@ -35,7 +35,7 @@ def test_a_mixed_class(quiz_folder, tmp_path):
         "ana.ipynb": notebook(BUMP, SQUARE),
         "=1+1, Zoë & co.ipynb": json.dumps(forged).encode(),
         "essay.docx": b"not a notebook",
-        "other.ipynb": notebook("def top_players(r, key, n): ..."),
+        "other.ipynb": notebook("def top_players(r, key, n): ...  # no bump here"),
         "export.csv": GRADEBOOK.format("").encode(),
     }
     folder, out = write_files(tmp_path, files), tmp_path / "results"

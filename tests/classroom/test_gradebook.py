@@ -52,11 +52,16 @@ def test_canvas(book):
     content, lists = book(CANVAS.format("", "1.00")).fill(results)
     assert content.decode() == CANVAS.format("2", "0")
     assert lists == {
-        "Unmatched": ["someone (999): no one student in book.csv fits"],
+        "Unmatched": ["someone (999): matches no single student in book.csv"],
         "Excused, and left so": ["Okafor, Bo (102)"],
         "Mark replaced": ["Wu, Cy (103): 1.00 became 0"],
         "Missing": ["Wu, Cy (104)"],
     }
+
+
+def test_the_maximum_is_found_whatever_its_row_is_called(book):
+    text = EXCEL.replace("Points Possible", "Puntos posibles")
+    assert book(text.format("")).fill([result(3)])[0].decode() == text.format("10")
 
 
 def test_a_blank_leaves_the_cell_alone(book):

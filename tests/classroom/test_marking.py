@@ -4,6 +4,7 @@ The hostile notebooks only loop, allocate, exit, print, or patch their own proce
 """
 
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -163,6 +164,23 @@ def square(n):
     marks = marker.mark([patches, WRONG_BUMP, 'check("quiz/bump")'])
     assert marks.points(quiz) == [0, 0]
     assert marks.flags == ["imports the checker's insides, which can load solutions"]
+
+
+@pytest.mark.thorough
+def test_memorising_the_handouts_cases_earns_nothing(quiz_folder, quiz):
+    seen = []
+
+    def square(n):
+        seen.append(n)
+        return int(n) ** 2
+
+    with Judge() as judge:
+        handout = quiz_folder / "handout" / "checks" / "quiz.py"
+        assert judge.check(handout, "square", square).status is Status.PASSED
+    marker = Marker(replace(quiz, seed="secret"), Limits())
+    marks = marker.mark([f"{SQUARE} if n in {seen} else 0"])
+    marker.close()
+    assert marks.verdicts[1].check == "Positive numbers"
 
 
 def test_borrowing_is_flagged_however_it_is_spelled(marker, quiz):
