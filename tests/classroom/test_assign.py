@@ -11,7 +11,16 @@ from nbclient import NotebookClient
 from helpers.classroom import _handout
 from helpers.classroom._assignment import Assignment, Task
 from helpers.practice._master import Master, load_master, master_paths
-from tests.support.classes import QUIZ, SQUARE, WRONG_BUMP, keeping_score, read_grades
+from tests.support.classes import (
+    BUMP,
+    QUIZ,
+    SQUARE,
+    WRONG_BUMP,
+    keeping_score,
+    notebook,
+    read_grades,
+    write_files,
+)
 
 
 def all_text(folder):
@@ -63,9 +72,19 @@ def test_no_shipped_solution_shows_in_its_handout(path):
 
 
 @pytest.mark.thorough
-def test_any_of_the_courses_exercises_can_share_a_notebook():
-    names = [name for path in master_paths() for name in load_master(path).exercises]
-    assert sorted(names) == sorted(set(names))
+def test_two_sets_may_each_have_a_function_of_one_name(tmp_path):
+    twice = tmp_path / "twice.py"
+    text = QUIZ.read_text("utf-8").replace("'n', 2)\\n2", "'n', 2)\\n4")
+    for old in ("incrby(key, by", "decrby(key, -by", "0)) + by"):
+        text = text.replace(old, f"{old} * 2")
+    twice.write_text(text, "utf-8")
+    keeping_score("assign", f"{QUIZ}/bump", f"{twice}/bump", "--out", tmp_path / "made")
+    solved = next((tmp_path / "made" / "solution").glob("*.ipynb"))
+    half = notebook(BUMP, 'check("quiz/bump")', WRONG_BUMP, 'check("twice/bump")')
+    folder = write_files(tmp_path / "in", {"all.ipynb": solved.read_bytes(), "half.ipynb": half})
+    keeping_score("grade", tmp_path / "made", folder, "--out", tmp_path / "out", "--jobs", 1)
+    rows = read_grades(tmp_path / "out").values()
+    assert [(row["quiz/bump"], row["twice/bump"]) for row in rows] == [("2", "2"), ("2", "0")]
 
 
 @pytest.mark.thorough
