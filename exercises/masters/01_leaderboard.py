@@ -219,8 +219,8 @@ rank = Exercise(
     title="Find the bugs: what is my rank?",
     prompt="""
         `rank_of(r, key, player)` should return a player's **competition** rank: one more than the
-        number of players with a higher score. For a player who is not on the board, it should
-        return `None`.
+        number of players with a higher score. Scores may have fractions. For a player who is not on
+        the board, it should return `None`.
 
         The version below passed its author's test, and players are complaining. It has two bugs.
         Try to spot them before you run the check.

@@ -61,16 +61,21 @@ def _(db, key, player, points):
 def _(draw):
     """Awards and penalties add up.
 
-    Return the player's new total. A new player starts from 0, and a total may go below it.
+    Add to the sorted set at key, and return the player's new total. A new player starts from 0,
+    and a total may go below it.
     """
-    yield given("league", draw.board(high=3))
+    key = draw.choice(["league", "cup"])
+    yield given(key, draw.board(high=3))
     for _ in draw.repeat(2, 4):
-        yield call("league", draw.choice(["ada", "bo"]), draw.choice([10, 50, -20, 0]))
+        yield call(key, draw.choice(["ada", "bo"]), draw.choice([10, 50, -20, 0]))
 
 
 @award.check(cases=3)
 def _(draw):
-    """Two awards at once."""
+    """Two awards at once.
+
+    One command can both add the points and tell you the new total.
+    """
     yield given("cup", ZSet({"ada": 10 * draw.integer(0, 10)}))
     yield together(call("cup", "ada", 50), call("cup", "ada", 20))
 
@@ -165,7 +170,10 @@ def _(draw):
 
 @winner.check(cases=2)
 def _(draw):
-    """Two processes at once."""
+    """Two processes at once.
+
+    Find the leader and remove them with one command.
+    """
     yield given("prize-queue", draw.board(low=2, high=3))
     yield together(call(), call())
 
@@ -432,7 +440,10 @@ def _(draw):
 
 @fame.check(cases=2)
 def _(draw):
-    """A crash part way."""
+    """A crash part way.
+
+    Send the write and the trim on one pipeline.
+    """
     yield given("hall", draw.board(low=2, high=2))
     yield crash(call("max", 100, 2))
 
@@ -623,7 +634,7 @@ first = Exercise(
         "`ZINCRBY` would add the new time to the old one. You have to read, think and then write.",
         "The old total is `int(score) // 10**10`, or 0 if there is no score.",
         "Follow `award_watched` in the lesson: `watch`, read, `multi`, `zadd`, `execute`, and go "
-        "round again on `redis.WatchError`.",
+        "round again on `WatchError`, which you import from `redis`.",
     ],
     points=3,
 )
@@ -812,7 +823,10 @@ def _(draw):
 
 @once.check(cases=1)
 def _(draw):
-    """Two copies at once."""
+    """Two copies at once.
+
+    Both copies can look for the event before either has stored it. WATCH its key before you look.
+    """
     copy = call("run-1", draw.player(), 50)
     yield together(copy, copy)
 
@@ -829,7 +843,10 @@ def _(draw):
 
 @once.check(cases=1)
 def _(draw):
-    """A crash, and then the event again."""
+    """A crash, and then the event again.
+
+    Store the event and add its points in one transaction.
+    """
     event = call("run-1", draw.player(), 50)
     yield crash(event)
     yield event

@@ -422,7 +422,8 @@ def _(draw):
 def _(draw):
     """Gaps in the record.
 
-    A missed day ends a run, and the longest run need not be the latest.
+    A missed day ends a run, and the longest run need not be the latest. The bits are in the list
+    that execute() returns: pipe.getbit only queues the command.
     """
     first = MONDAY - timedelta(days=3)
     runs = [draw.integer(2, 4), draw.integer(1, 4), draw.integer(0, 1)]
@@ -619,7 +620,7 @@ between = Exercise(
 
         A range may span millions of shards, of which only a few exist, so ask about those alone.
         Use at most **two round trips**, and don't fetch the bitmaps. One command is new:
-        `r.smembers(key)` returns all the members of a set.
+        `r.smembers(key)` returns all the members of a set, as text.
     """,
     example="""
         >>> for user_id in [5, 999, 1000, 4_000_000_123]:
