@@ -97,6 +97,24 @@ class Notebook:
         self.settle()
         self.page.get_by_text("Loading widget...").first.wait_for(state="detached")
 
+    def run_cell(self, containing, typed=None):
+        """Run the first code cell with this text, retyped if asked, and return its output."""
+        number = self.page.evaluate(
+            f"""text => [...{PANEL}.model.cells].findIndex(
+                cell => cell.type === 'code' && cell.sharedModel.getSource().includes(text))""",
+            containing,
+        )
+        assert number >= 0, f"no code cell contains {containing!r}"
+        cell = self.page.locator(".jp-NotebookPanel:visible .jp-Cell").nth(number)
+        cell.locator(".jp-InputArea-editor").click()
+        if typed is not None:
+            self.page.keyboard.press("ControlOrMeta+a")
+            self.page.keyboard.insert_text(typed)
+        self.page.keyboard.press("Shift+Enter")
+        self.settle()
+        cell.locator(".jp-InputPrompt", has_text="*").wait_for(state="detached")
+        return cell.locator(".jp-OutputArea").inner_text()
+
     def problems(self):
         """Errors and warnings from the kernel, widgets that were not drawn, and cells not run."""
         unrun = self.page.evaluate(f"""() => [...{PANEL}.model.cells]

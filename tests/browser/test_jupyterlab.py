@@ -73,3 +73,20 @@ def test_a_deaf_or_crashing_widget_is_caught(lab):
         notebook.run_all()
         assert [text.split()[0] for text in unresponsive(notebook)] == ["deaf", "crashes"]
         assert "ZeroDivisionError" in notebook.problems()[0]
+
+
+def test_a_learner_types_an_answer_and_gets_it_checked(lab):
+    call = "r.zrange(key, 0, n - 1, desc=True, withscores=True)"
+    with lab.open("exercises/01_leaderboard.ipynb") as notebook:
+        notebook.run_cell("r = connect()")
+        assert "Not attempted" in notebook.run_cell('check("01/top_players")')
+
+        notebook.run_cell("def top_players", typed=f"def top_players(r, key, n): return {call}")
+        assert "-1 means the last member" in notebook.run_cell('check("01/top_players")')
+        hinted = notebook.run_cell('hint("01/top_players")', typed='hint("01/top_players")')
+        assert "Hint 1 of 3" in hinted
+
+        mended = f"def top_players(r, key, n): return {call} if n else []"
+        notebook.run_cell("def top_players", typed=mended)
+        assert "Passed" in notebook.run_cell('check("01/top_players")')
+        assert "1 of 6" in notebook.run_cell("progress()")
