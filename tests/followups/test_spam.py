@@ -46,7 +46,7 @@ def test_two_shares_at_once_cannot_both_take_the_last_place(r):
 @pytest.mark.thorough
 @pytest.mark.parametrize(("day", "expected"), [(0, (208, 32, 56)), (1, (211, 29, 61))])
 def test_precision_and_recall_on_the_storys_bots(real, day, expected):
-    """The figures in docs/followups.md. The filter sees only aliases, in order of appearance."""
+    """The figures in docs/performance.md. The filter sees only aliases, in order of appearance."""
     spam, aliases, tally = SpamFilter(real, "news"), {}, Counter()
     start = story.START.timestamp() + day * 86_400
     for event in story.shares(days=day + 1):
