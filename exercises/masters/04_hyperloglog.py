@@ -170,7 +170,7 @@ def _(r, visitor):
 def _(r, visitor):
     """
     `PFADD` replies 1 only when a visitor beats the record in their register. A newcomer who lands
-    behind an equal or longer streak changes nothing, and looks just like a regular.
+    behind an equal or longer wait changes nothing, and looks just like a regular.
 
     A promise to each person needs a record of each person, so this is a job for a set, and its
     memory is the price. `SADD` tests and adds in one command, so two tabs can't both be first.
@@ -185,7 +185,7 @@ def _(db, visitor):
     return is_new
 
 
-# Under Redis's hash, the two ids of each pair have the same register and the same streak.
+# Under Redis's hash, the two ids of each pair have the same register and the same wait.
 LOOKALIKES = [("v41", "v121"), ("v135", "v162"), ("v384", "v400"), ("v234", "v498")]
 
 
@@ -204,7 +204,7 @@ def _(draw):
 def _(draw):
     """Every newcomer gets a gift.
 
-    These two ids land in the same register with the same streak, so no sketch can tell them apart.
+    These two ids land in the same register with the same wait, so no sketch can tell them apart.
     """
     for visitor in draw.choice(LOOKALIKES):
         yield call(visitor)
@@ -531,7 +531,7 @@ def _(r, page, today):
 
     The large one is that `PFMERGE` includes its target in the union, so the key held everyone
     since the job first ran. A register can't be lowered, because it doesn't know what the
-    second-longest streak was. The only way to drop a day is to start again from the days that
+    second-longest wait was. The only way to drop a day is to start again from the days that
     remain, which is why we keep them.
 
     `DEL` on its own would leave a moment with no key, when a reader sees 0 and a crash makes that
@@ -626,8 +626,8 @@ halve = Exercise(
         would have. There are always at least two registers.
 
         As a reminder: a visitor's first `p` flips, read as a binary number, are their room. Their
-        streak counts the flips after those, up to and including the first 1. A register holds the
-        longest streak in its room, or 0 if the room is empty.
+        *wait* counts the flips after those, up to and including the first 1. A register holds the
+        longest wait in its room, or 0 if the room is empty.
 
         In the example, one visitor flipped `00 001…` and another `11 0001…`.
     """,
@@ -638,10 +638,10 @@ halve = Exercise(
     hints=[
         "With one flip fewer to choose a room, rooms 0 and 1 become room 0, rooms 2 and 3 become "
         "room 1, and so on. What happens to the flip that is no longer needed?",
-        "It becomes the *first* flip of the streak. You know what it was: 0 for everyone in an "
+        "It becomes the *first* flip of the wait. You know what it was: 0 for everyone in an "
         "even room, and 1 for everyone in an odd room.",
-        "An even room's streak grows by one. An odd room's streak becomes 1, however long it was. "
-        "An empty room has no streak to change.",
+        "An even room's wait grows by one. An odd room's wait becomes 1, however long it was. "
+        "An empty room has no wait to change.",
     ],
     points=3,
 )
@@ -655,9 +655,9 @@ def _(registers):
 @halve.solution
 def _(registers):
     """
-    The last flip of the room's number becomes the first flip of the streak. In an even room it was
-    tails, so every streak there grows by one, and is now at least 2. In an odd room it was heads,
-    so every streak there is now 1, which matters only if the even room is empty.
+    The last flip of the room's number becomes the first flip of the wait. In an even room it was
+    tails, so every wait there grows by one, and is now at least 2. In an odd room it was heads,
+    so every wait there is now 1, which matters only if the even room is empty.
 
     Nothing is estimated: this is the very sketch that the lower precision would have made. It
     can't be undone, though, since most of what the odd rooms knew has gone. Sketches of different
@@ -688,7 +688,7 @@ def _(registers):
 def _(draw):
     """Every room has visitors.
 
-    Neighbouring rooms join, and the flip that used to tell them apart now starts the streak.
+    Neighbouring rooms join, and the flip that used to tell them apart now starts the wait.
     """
     yield call([draw.integer(1, 9) for _ in range(draw.choice([4, 2, 8, 16]))])
 
@@ -697,7 +697,7 @@ def _(draw):
 def _(draw):
     """Some rooms are empty.
 
-    A 0 is not a streak. Two empty rooms make an empty room, and an odd room alone gives 1.
+    A 0 is not a wait. Two empty rooms make an empty room, and an odd room alone gives 1.
     """
     yield call([0, 0, 0, draw.integer(1, 9)])
     yield call([draw.choice([0, 0, 1, 2, 5]) for _ in range(draw.choice([4, 2, 8, 16]))])
@@ -705,17 +705,15 @@ def _(draw):
 
 @halve.also_right
 def _(registers):
-    streaks = [
-        longest and (1 if room % 2 else longest + 1) for room, longest in enumerate(registers)
-    ]
-    return list(map(max, streaks[0::2], streaks[1::2]))
+    waits = [longest and (1 if room % 2 else longest + 1) for room, longest in enumerate(registers)]
+    return list(map(max, waits[0::2], waits[1::2]))
 
 
-@halve.wrong("now starts the streak")
+@halve.wrong("now starts the wait")
 def _(registers):
     return list(map(max, registers[0::2], registers[1::2]))
 
 
-@halve.wrong("A 0 is not a streak")
+@halve.wrong("A 0 is not a wait")
 def _(registers):
     return [longest + 1 for longest in registers[0::2]]

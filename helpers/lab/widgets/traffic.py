@@ -16,6 +16,7 @@ __all__ = ["shape_traffic"]
 
 # A small limit, so that every call can have a mark of its own.
 LIMIT, PER, SECONDS = 10, 60, 180
+LATEST_BURST = 170  # Any later, and its pile of marks could run off the picture.
 LIMITERS = {
     "Fixed window": FixedWindow,
     "Sliding log": SlidingLog,
@@ -35,8 +36,8 @@ def shape_traffic(r: Client, player: str = "gull") -> Panel:
     """Send a steady trickle and two bursts from ``player`` through ``helpers.ratelimit``."""
     steady = _slider("Steady calls a minute", 0, 24)
     size = _slider("Calls in a burst", 10, 20)
-    first = _slider("Burst 1 at second", 55, SECONDS - 5)
-    second = _slider("Burst 2 at second", 65, SECONDS - 5)
+    first = _slider("Burst 1 at second", 55, LATEST_BURST)
+    second = _slider("Burst 2 at second", 65, LATEST_BURST)
 
     def draw() -> str:
         calls = [Call(i * PER / steady.value, "steady") for i in range(3 * steady.value)]
@@ -44,7 +45,7 @@ def shape_traffic(r: Client, player: str = "gull") -> Panel:
         calls.sort()
         answers = {name: _replay(r, name, player, calls) for name in LIMITERS}
         summary = f"{player} makes {len(calls)} calls, against a limit of {LIMIT} a minute."
-        legend = "● allowed, above the line    ✕ refused, below it"
+        legend = "A dot above the line is allowed, and a cross below it is refused."
         return note(f"{summary} {legend}") + _lanes(calls, answers) + _totals(calls, answers)
 
     return Panel("Shape the traffic", [steady, size, first, second], draw)

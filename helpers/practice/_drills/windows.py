@@ -119,7 +119,7 @@ KINDS: dict[str, Kind] = {
         "Each share is added once and subtracted once, however often the board is read.",
         {
             "They keep only the top few articles.": "They keep every article in the window.",
-            "Redis expires each old member in the background.": "Only whole keys have TTLs.",
+            "Redis expires each old member in the background.": "A member has no TTL.",
             "They estimate the counts.": "The counts are exact.",
         },
     ),
