@@ -4,8 +4,8 @@ The hat shop is safe, so the bots have moved on to the rest of Puffin Dash. Here
 easiest first.
 
 Where a function takes `now`, that is the time in Unix seconds, and it may have a fraction. To run
-Lua, call `r.eval(script, number_of_keys, *keys, *args)` or use `r.register_script` inside your
-function, so that the script goes to the `r` that the checker gives you.
+Lua, call `r.eval(script, number_of_keys, *keys, *args)`. If you use `register_script` outside your
+function, call the script with `client=r`, so that it goes to the `r` that the checker gives you.
 """
 
 from redis import WatchError
@@ -75,7 +75,8 @@ def _(draw):
 def _(draw):
     """Windows follow the clock.
 
-    A window starts at each multiple of 10 seconds, not at a player's first message.
+    A window starts at each multiple of 10 seconds, not at a player's first message. Number it
+    with int(): 7 // 10 and 7.5 // 10 are 0 and 0.0, which make different keys.
     """
     yield wait(draw.integer(1, 9))
     for _ in draw.repeat(2, 3):
@@ -98,6 +99,12 @@ def _(r, player, now):
 def _(r, player, now):
     key = f"chat:{player}"
     return r.pipeline().incr(key).expire(key, 10, nx=True).execute()[0] <= 3
+
+
+@chat.wrong("make different keys")
+def _(r, player, now):
+    key = f"chat:{player}:{now // 10}"
+    return r.pipeline().incr(key).expire(key, 10).execute()[0] <= 3
 
 
 @chat.wrong("The third message is allowed")
@@ -306,6 +313,7 @@ def _(draw):
     """All of the cost, or none.
 
     A refusal spends nothing, a cost that fits exactly is allowed, and a missing field counts as 0.
+    Lua's false reaches Python as None, so have a script return 1 or 0.
     """
     limit = draw.integer(2, 12)
     first = draw.integer(1, limit - 1)
@@ -385,14 +393,16 @@ gift = Exercise(
     title="Find the bugs: a leaky log",
     prompt="""
         A player may send 3 gifts in any 60 seconds. `allow_gift(r, player, gift_id, now)` returns
-        `True` or `False`. Every call has a different `gift_id`.
+        `True` or `False`. Every gift has a different `gift_id`.
 
         - A gift stops counting when it is exactly 60 seconds old. A refused gift never counts.
         - Two calls may arrive together, even with the same `now`.
-        - If a reply is lost and the client sends its request again, the gift counts once.
+        - If a reply is lost and the client sends its request again, the gift counts once, and
+          gets the same answer.
         - Every key has a time to live of at most 120 seconds.
 
-        This sliding log has two bugs. One is too generous, and the other too harsh.
+        This sliding log has two bugs. One is too generous, and the other too harsh. Mend
+        them without breaking any of the other rules.
     """,
     example="""
         >>> [allow_gift(r, "ada", f"g{n}", now) for n, now in enumerate([0, 0, 0, 0, 59, 60])]
@@ -401,7 +411,8 @@ gift = Exercise(
     hints=[
         "How many members does the sorted set hold after four calls with the same `now`?",
         "What happens to a player who is refused, and tries again every 15 seconds?",
-        "Make `gift_id` the member. Count first, and `ZADD` only if there is room.",
+        "Make `gift_id` the member. Count first, and `ZADD` only if there is room. A gift that "
+        "`ZSCORE` finds in the log has been allowed already.",
     ],
     points=2,
     layout="free",
@@ -449,10 +460,11 @@ def _(r, player, gift_id, now):
 
 @gift.model
 def _(db, player, gift_id, now):
-    recent = [at for at in db.get(player, []) if at > now - 60]
+    recent = {sent: at for sent, at in db.get(player, {}).items() if at > now - 60}
     if len(recent) < 3:
-        db[player] = [*recent, now]
-    return len(recent) < 3
+        recent.setdefault(gift_id, now)
+        db[player] = recent
+    return gift_id in recent
 
 
 @gift.check(cases=2, max_ttl=120)
@@ -497,14 +509,25 @@ def _(draw):
         yield call("ada", f"g{number}", NOW)
 
 
+@gift.check(cases=1)
+def _(draw):
+    """The last gift that fits is sent twice.
+
+    The repeat finds the log full, but it is in there itself. Look for it before you count.
+    """
+    for gift_id in ["g0", "g1", "g2", "g2"]:
+        yield call("ada", gift_id, NOW)
+
+
 @gift.also_right
 def _(r, player, gift_id, now):
     key = f"gifts:{player}"
     while True:
         with r.pipeline() as pipe:
             pipe.watch(key)
-            if pipe.zcount(key, f"({now - 60}", "+inf") >= 3:
-                return False
+            recent = pipe.zrange(key, f"({now - 60}", "+inf", byscore=True)
+            if len(recent) >= 3:
+                return gift_id in recent
             pipe.multi()
             pipe.zremrangebyscore(key, "-inf", now - 60).zadd(key, {gift_id: now}).expire(key, 90)
             try:
@@ -528,6 +551,17 @@ def _(r, player, gift_id, now):
         return False
     r.pipeline().zadd(key, {gift_id: now}).expire(key, 60).execute()
     return True
+
+
+@gift.wrong("Look for it before you count")
+def _(r, player, gift_id, now):
+    script = """
+        redis.call('ZREMRANGEBYSCORE', KEYS[1], '-inf', ARGV[1] - 60)
+        if redis.call('ZCARD', KEYS[1]) >= 3 then return 0 end
+        redis.call('ZADD', KEYS[1], ARGV[1], ARGV[2])
+        return redis.call('EXPIRE', KEYS[1], 60)
+    """
+    return r.eval(script, 1, f"gifts:{player}", now, gift_id) == 1
 
 
 @gift.wrong("writing it twice makes one entry")

@@ -97,6 +97,16 @@ def _(draw):
     yield call("sketch", some_slots(draw))
 
 
+@ask.check(cases=1)
+def _(draw):
+    """Counters that are nearly full.
+
+    A sketch's bytes are not text, so a plain GET can't fetch them. Use BITFIELD with u8.
+    """
+    yield given("sketch", bytes(draw.integer(200, 255) for _ in range(WIDTH * DEPTH)))
+    yield call("sketch", some_slots(draw))
+
+
 @ask.check(round_trips=1, cases=2)
 def _(draw):
     """One round trip, even with no sketch.
@@ -125,6 +135,12 @@ def _(r, key, slots):
     for slot in slots:
         fields.get("u8", slot)
     return min(fields.execute())
+
+
+@ask.wrong("UnicodeDecodeError")
+def _(r, key, slots):
+    counters = (r.get(key) or "").ljust(max(slots) + 1, "\0")
+    return min(ord(counters[slot]) for slot in slots)
 
 
 @ask.wrong("every GET in one BITFIELD")
@@ -366,7 +382,8 @@ day = Exercise(
         `keys`: the sum of its estimate for each hour. A quiet hour may have no key.
 
         The version below is right, but for 24 hours and four rows it makes 96 round trips. Make it
-        one, and fetch only the article's own counters.
+        one, and fetch only the article's own counters. (A `bitfield` made from a pipeline still
+        needs its own `execute`, which only queues it.)
     """,
     example="""
         >>> r.mset({"13:00": bytes([9, 0, 2, 0]), "14:00": bytes([3, 0, 8, 0])})
@@ -376,7 +393,7 @@ day = Exercise(
     """,
     hints=[
         "One `BITFIELD` can read many counters, but only from one key. What carries many commands?",
-        "`pipe.bitfield(key)` works like `r.bitfield(key)`, but its `execute` only queues it.",
+        "For each key, make a `pipe.bitfield(key)`, give it a `get` for each slot, and execute it.",
         "The pipeline's own `execute` then returns a list of counters for each hour.",
     ],
     points=2,
