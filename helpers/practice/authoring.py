@@ -1,6 +1,6 @@
 """Everything that a master imports. The page "Writing exercises" walks through it."""
 
-from helpers.practice._compare import close_to
+from helpers.practice._compare import Raises, close_to
 from helpers.practice._draw import Draw
 from helpers.practice._exercise import Exercise
 from helpers.practice._model import Bits, Database, Sketch, ZSet
@@ -13,6 +13,7 @@ __all__ = [
     "Database",
     "Draw",
     "Exercise",
+    "Raises",
     "Sketch",
     "ZSet",
     "call",
