@@ -82,6 +82,8 @@ def main() -> None:
     arguments = sys.argv[1:]
     if arguments[:1] == ["test"]:
         os.chdir(ROOT)
+        # Tests start hundreds of processes, and each would compile every library anew.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         hand_over(PYTHON, "-m", "pytest", "-n", "logical", "--dist", "worksteal", *arguments[1:])
     else:
         hand_over(str(SCRIPTS / "keeping-score"), *arguments)

@@ -48,7 +48,9 @@ def test_it_installs_once_and_hands_over(project):
     first = launch(project, "reset", "two words")
     assert (first.returncode, first.stdout) == (3, "['reset', 'two words']\n"), first.stderr
     assert "Installing" in first.stderr
-    second = launch(project, "test", "-k", "ranks")
+    uncached = {**os.environ, "PYTHONDONTWRITEBYTECODE": "1"}
+    second = launch(project, "test", "-k", "ranks", env=uncached)
+    assert any(project.glob("__pycache__/pytest.*.pyc"))
     assert second.stderr == ""
     assert second.stdout == "['-n', 'logical', '--dist', 'worksteal', '-k', 'ranks']\n"
 
