@@ -72,12 +72,18 @@ def _master(where: str, folder: Path | None) -> Master:
 
 def _refuse_clashes(tasks: list[Task]) -> None:
     numbers: dict[str, Master] = {}
+    names: dict[str, Task] = {}
     for task in tasks:
         other = numbers.setdefault(task.master.number, task.master)
         if other is not task.master:
             raise ClassroomError(
                 f"{other.path} and {task.master.path} are both set {other.number!r}. "
                 "Rename one, so that they differ before the first underscore."
+            )
+        if (namesake := names.setdefault(task.name, task)) is not task:
+            raise ClassroomError(
+                f"{namesake.id} and {task.id} are functions of one name, and in one notebook the "
+                "second would replace the first. Rename one, or leave it out."
             )
 
 

@@ -4,7 +4,7 @@ import hashlib
 import json
 import queue
 from collections.abc import Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -12,9 +12,9 @@ from pathlib import Path
 from helpers.classroom._assignment import Assignment
 from helpers.classroom._feedback import feedback_page
 from helpers.classroom._marking import Marker, Marks, Outcome
-from helpers.classroom._notebook import NotANotebook
+from helpers.classroom._notebook import NotANotebook, best_notebook
 from helpers.classroom._process import Limits
-from helpers.classroom._submissions import Submission, best_notebook
+from helpers.classroom._submissions import Submission
 from helpers.classroom._text import safe_file_name
 from helpers.lab._files import write_atomically
 
@@ -59,8 +59,11 @@ class Batch:
         pool = ThreadPoolExecutor(jobs)
         try:
             pairs = zip(submissions, _page_names(submissions), strict=True)
-            for future in as_completed([pool.submit(self._grade, *pair) for pair in pairs]):
-                yield future.result()
+            pending = {pool.submit(self._grade, *pair) for pair in pairs}
+            while pending:
+                # On Windows, Ctrl+C does not interrupt a wait that has no end.
+                done, pending = wait(pending, 0.2, FIRST_COMPLETED)
+                yield from (future.result() for future in done)
         finally:
             for marker in markers:
                 marker.cancelled.set()
@@ -102,8 +105,7 @@ class Batch:
             marks = marker.mark(cells)
         finally:
             self._idle.put(marker)
-        # Ctrl-C reaches the judge too, so nothing decided after it is to be trusted.
-        if marks.outcome is not Outcome.GRADER_FAILURE and not marker.cancelled.is_set():
+        if marks.outcome is not Outcome.GRADER_FAILURE:
             data = {"version": VERSION, "key": key, "marks": asdict(marks)}
             write_atomically(path, json.dumps(data).encode())
         return marks, False

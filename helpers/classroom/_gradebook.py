@@ -6,8 +6,8 @@ from pathlib import Path
 
 from helpers.classroom._assignment import Assignment, ClassroomError
 from helpers.classroom._batch import Result
-from helpers.classroom._report import Attention, label
 from helpers.classroom._submissions import Submission
+from helpers.classroom._summary import Attention, label
 from helpers.lab._tables import read_table, read_text
 
 MAX_BYTES = 50_000_000

@@ -32,7 +32,7 @@ r = connect()"""
 _IMPORTS_FOR_RECORDED_CASES = """\
 import datetime as _datetime
 import zoneinfo as _zoneinfo
-from helpers.practice._compare import Raises as _Raises
+from helpers.practice.authoring import Raises as _Raises
 from helpers.practice.authoring import call as _call
 """
 

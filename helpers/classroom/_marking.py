@@ -7,9 +7,9 @@ from functools import partial
 from typing import Any, Self
 
 from helpers.classroom._assignment import Assignment, Task
-from helpers.classroom._namesakes import separate
-from helpers.classroom._notebook import mentioned, read_program
+from helpers.classroom._notebook import mentioned
 from helpers.classroom._process import GraderFailure, Limits, Lost
+from helpers.classroom._program import read_program
 from helpers.classroom._session import Session
 from helpers.practice._owner import Judge
 from helpers.practice._verdict import Status, Verdict
@@ -83,24 +83,17 @@ class Marker:
 
     def _mark(self, cells: list[str]) -> Marks:
         self._judge.start()
-        found: dict[Task, Verdict] = {}
-        notes: list[str] = []
-        flags: set[str] = set()
-        for part, its_cells in separate(self._assignment, cells):
-            program = read_program(its_cells, part)
-            with Session(program, self._names, self._limits) as session:
-                for task in part.tasks:
-                    verdict = found[task] = self._verdict(session, task)
-                    if verdict.status is Status.NOT_ATTEMPTED and task.name in program.broken:
-                        verdict.status, verdict.mistake = Status.ERROR, "SyntaxError"
-                        verdict.message = program.broken[task.name]
-            notes += [*program.notes, *session.notes]
-            flags |= program.flags
-        verdicts = [found[task] for task in self._assignment.tasks]
-        notes = list(dict.fromkeys(notes))[:MAX_NOTES]
+        program = read_program(cells, self._assignment)
+        with Session(program, self._names, self._limits) as session:
+            verdicts = [self._verdict(session, task) for task in self._assignment.tasks]
+        for name, verdict in zip(self._names, verdicts, strict=True):
+            if verdict.status is Status.NOT_ATTEMPTED and name in program.broken:
+                verdict.status, verdict.mistake = Status.ERROR, "SyntaxError"
+                verdict.message = program.broken[name]
+        notes = list(dict.fromkeys([*program.notes, *session.notes]))[:MAX_NOTES]
         failures = [f"{v.exercise}: {v.message}" for v in verdicts if _is_unjudged(v)]
         outcome = Outcome.GRADER_FAILURE if failures else Outcome.GRADED
-        return Marks(outcome, " ".join(failures), verdicts, notes, sorted(flags))
+        return Marks(outcome, " ".join(failures), verdicts, notes, sorted(program.flags))
 
     def _verdict(self, session: Session, task: Task) -> Verdict:
         verdict = self._examine(session, task)

@@ -1,59 +1,69 @@
-"""Reading a submitted notebook into the statements to run. Nothing here runs student code."""
+"""Choosing the notebook to mark among a student's files, and reading its code cells."""
 
-import ast
+import io
 import json
 import re
-import symtable
-import threading
-import warnings
+import zipfile
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass, field
 
-from helpers.classroom import _flags
 from helpers.classroom._assignment import Assignment
-from helpers.classroom._handout import setup_source
-from helpers.practice._source import _globals_used
+from helpers.classroom._uploads import DAMAGED_ZIP, File, zip_files
 
+MAX_FILE_BYTES = 25_000_000
 MAX_CODE_CHARACTERS = 1_000_000
-_SCRATCH_DATABASE = "from helpers.lab import connect\nr = connect()"
-# Magics that only wrap Python, which still has to run.
-_WRAPPER = re.compile(r"\A\s*%%(?:time|capture|prun)\b.*|^([ \t]*)%time[ \t]+", re.MULTILINE)
-_BARE_INSTALL = re.compile(r"^(?:pip3?|conda) install .*", re.MULTILINE)
-_IMPORT = (ast.Import, ast.ImportFrom)
-_UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
-# Neither warning filters nor Python 3.11's parser are safe to share between threads.
-_PARSER = threading.Lock()
 
 
 class NotANotebook(ValueError):
     """Its text completes the sentence "The file ..."."""
 
 
-@dataclass(frozen=True)
-class Statement:
-    #: Counts code cells from 1. Cell 0 is the grader's own.
-    cell: int
-    index: int
-    line: int
-    #: An import, a definition, or an assignment that calls nothing.
-    defines: bool
-    imports: bool
+def best_notebook(files: list[File], assignment: Assignment) -> tuple[File, list[str], int]:
+    """The newest of those with most of the assignment, its code cells, and how many there were."""
+    best: tuple[int, File, list[str]] | None = None
+    notebooks, complaint = 0, "There is no file."
+    for file in files:
+        try:
+            for cells in _notebooks_in(file):
+                notebooks += 1
+                fit = mentioned(cells, assignment)
+                if best is None or fit >= best[0]:
+                    best = (fit, file, cells)
+        except NotANotebook as error:
+            complaint = f"{file.path.name} {error}."
+    if best is None:
+        raise NotANotebook(complaint)
+    return best[1], best[2], notebooks
 
 
-@dataclass
-class Program:
-    sources: dict[int, str] = field(default_factory=dict)
-    statements: list[Statement] = field(default_factory=list)
-    #: For the student: what could not be run as it stood.
-    notes: list[str] = field(default_factory=list)
-    #: For the instructor.
-    flags: set[str] = field(default_factory=set)
-    #: Why an exercise's function is missing, where a syntax error explains it.
-    broken: dict[str, str] = field(default_factory=dict)
+def _notebooks_in(file: File) -> Iterator[list[str]]:
+    """A file is known by its contents, whatever it is called. It may be a zip of the handout."""
+    content = _read(file)
+    if not content.startswith(b"PK\x03\x04"):
+        yield _code_cells(content)
+        return
+    try:
+        # The archive is in memory, so there is nothing to close.
+        inside = zip_files(zipfile.ZipFile(io.BytesIO(content)), "it", MAX_FILE_BYTES)
+    except DAMAGED_ZIP as error:
+        raise NotANotebook(f"is a zip that cannot be used: {str(error).rstrip('.')}") from None
+    notebooks = [each for each in inside if each.path.suffix == ".ipynb"]
+    if not notebooks:
+        raise NotANotebook("is not a Jupyter notebook, and holds none")
+    yield from (_code_cells(_read(each)) for each in notebooks)
 
 
-def code_cells(content: bytes) -> list[str]:
+def _read(file: File) -> bytes:
+    try:
+        with file.open() as stream:
+            content = stream.read(MAX_FILE_BYTES + 1)
+    except Exception as error:  # Each kind of compression has errors of its own.
+        raise NotANotebook(f"cannot be read: {error}") from None
+    if len(content) > MAX_FILE_BYTES:
+        raise NotANotebook(f"is larger than the limit, {MAX_FILE_BYTES // 10**6} MB")
+    return content
+
+
+def _code_cells(content: bytes) -> list[str]:
     """Ids, metadata and outputs are not looked at, so damage to them costs nothing."""
     try:
         data = json.loads(content)
@@ -78,97 +88,3 @@ def mentioned(cells: list[str], assignment: Assignment) -> int:
     code = "\n".join(cells)
     pattern = r"""\b(?:def|import|as) +{0}\b|^{0} *=|/{0}["']"""
     return sum(bool(re.search(pattern.format(t.name), code, re.M)) for t in assignment.tasks)
-
-
-def read_program(cells: list[str], assignment: Assignment) -> Program:
-    program = Program()
-    with _PARSER, warnings.catch_warnings(action="ignore"):
-        setup = ast.dump(ast.parse(setup_source(assignment)))
-        trees: dict[int, ast.Module] = {}
-        for number, text in enumerate(cells, 1):
-            try:
-                source, tree = _as_python(text)
-                if ast.dump(tree) != setup:
-                    program.sources[number], trees[number] = source, tree
-            except _UNPARSABLE as error:
-                _note_syntax_error(program, assignment, number, text, error)
-        # The scratch database is slow to start, and most notebooks never touch it.
-        if any({"r", "connect"} & _uses(source) for source in program.sources.values()):
-            program.sources[0] = _SCRATCH_DATABASE
-            trees = {0: ast.parse(_SCRATCH_DATABASE), **trees}
-        skipped = set(_stale_starters(trees, assignment, program.notes))
-        for number, tree in trees.items():
-            program.flags.update(_flags.in_source(tree))
-            program.statements += [
-                Statement(
-                    number, index, node.lineno, _only_defines(node), isinstance(node, _IMPORT)
-                )
-                for index, node in enumerate(tree.body)
-                if node not in skipped
-            ]
-    return program
-
-
-def _as_python(text: str) -> tuple[str, ast.Module]:
-    """IPython's own syntax becomes calls of ``get_ipython()``, which does nothing when grading."""
-    with suppress(SyntaxError):
-        return text, ast.parse(text)
-    from IPython.core.inputtransformer2 import TransformerManager  # Slow, and seldom needed.
-
-    text = _BARE_INSTALL.sub("", _WRAPPER.sub(lambda found: found[1] or "", text))
-    with suppress(Exception):  # On broken input it raises all sorts. The parser names the fault.
-        text = TransformerManager().transform_cell(text)
-    return text, ast.parse(text)
-
-
-def _note_syntax_error(
-    program: Program, assignment: Assignment, number: int, text: str, error: Exception
-) -> None:
-    line = f", line {error.lineno}" if isinstance(error, SyntaxError) and error.lineno else ""
-    reason = f"{type(error).__name__}: {getattr(error, 'msg', error)}"[:200]
-    note = f"Code cell {number}{line}: {reason}. The cell was not run."
-    program.notes.append(note)
-    for task in assignment.tasks:
-        if re.search(rf"def\s+{task.name}\b", text):
-            program.broken[task.name] = note
-
-
-def _uses(source: str) -> set[str]:
-    try:
-        return _globals_used(symtable.symtable(source, "cell", "exec"))
-    except _UNPARSABLE:
-        return set()
-
-
-def _stale_starters(
-    trees: dict[int, ast.Module], assignment: Assignment, notes: list[str]
-) -> Iterator[ast.stmt]:
-    """An untouched copy of a starter never replaces an answer, wherever it stands."""
-    for task in assignment.tasks:
-        starter = ast.parse(task.master.source(task.name))
-        found = {
-            node: number
-            for number, tree in trees.items()
-            for node in tree.body
-            if isinstance(node, ast.FunctionDef) and node.name == task.name
-        }
-        if len(found) < 2:
-            continue
-        # Whole cells are compared too: an answer may differ only in a constant above its function.
-        untouched = [n for n in found if ast.dump(trees[found[n]]) == ast.dump(starter)]
-        edited = [node for node in found if ast.dump(node) != ast.dump(starter.body[-1])]
-        if edited:
-            yield from (node for node in found if node not in edited)
-        if len(untouched) < len(found):
-            yield from (node for each in untouched for node in trees[found[each]].body)
-        if len({ast.dump(node) for node in edited}) > 1:
-            notes.append(
-                f"{task.name} is defined in more than one way. "
-                f"The last, in code cell {found[edited[-1]]}, was marked."
-            )
-
-
-def _only_defines(node: ast.stmt) -> bool:
-    if isinstance(node, ast.Assign | ast.AnnAssign):
-        return not any(isinstance(part, ast.Call) for part in ast.walk(node))
-    return isinstance(node, (*_IMPORT, ast.FunctionDef, ast.ClassDef))

@@ -17,6 +17,8 @@ from typing import Any
 
 import psutil
 
+from helpers.lab._processes import APART, kill_tree
+
 STARTUP_SECONDS = 120
 _MAX_LINE_BYTES = 10_000
 _MAX_FLAGS = 20
@@ -56,7 +58,7 @@ class StudentProcess:
             stderr=subprocess.STDOUT,
             cwd=self._folder.name,
             env=_environment(self._folder.name),
-            start_new_session=True,
+            **APART,
         )
         self._last_words = ""
         self._reader = threading.Thread(target=self._read, daemon=True)
@@ -96,7 +98,6 @@ class StudentProcess:
             return
         self._closed.set()
         self._kill()
-        self._process.wait()
         self._reader.join(1)  # It may still hold a flag.
         assert self._process.stdin
         with suppress(OSError):
@@ -136,11 +137,7 @@ class StudentProcess:
                     return
 
     def _kill(self) -> None:
-        with suppress(psutil.Error):
-            me = psutil.Process(self._process.pid)
-            for process in [*me.children(recursive=True), me]:
-                with suppress(psutil.Error):
-                    process.kill()
+        kill_tree(self._process)
         if sys.platform != "win32":
             with suppress(OSError):  # Children that outlived it are still in its group.
                 os.killpg(self._process.pid, signal.SIGKILL)

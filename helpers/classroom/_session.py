@@ -4,8 +4,8 @@ import time
 from itertools import groupby
 from typing import Self
 
-from helpers.classroom._notebook import Program, Statement
 from helpers.classroom._process import Limits, Lost, StudentProcess
+from helpers.classroom._program import Program, Statement
 from helpers.practice._runner import Ticket
 
 #: After this many lost processes, or this many times the time limit, only definitions are run.

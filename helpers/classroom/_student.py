@@ -7,6 +7,7 @@ nothing that it says can earn a point.
 import __future__
 
 import ast
+import builtins
 import json
 import linecache
 import os
@@ -78,7 +79,12 @@ class _Notebook:
     def select(self, name: str) -> bool:
         """Put those globals back. Return whether there is such a function."""
         self._as_finished = self._as_finished or dict(self._globals)
-        self._globals.update({**self._as_finished, **self._as_checked.get(name, {})})
+        checked = self._as_checked.get(name, self._as_finished)
+        self._globals.update({**self._as_finished, **checked})
+        # A later cell's `sum = 0` must not take the built-in away from this answer.
+        for later in (self._globals.keys() - checked.keys()) & vars(builtins).keys():
+            if not callable(self._globals[later]):
+                del self._globals[later]
         return callable(self._globals.get(name))
 
     def answer(self, name: str, ticket: Any) -> None:

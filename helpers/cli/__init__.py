@@ -1,6 +1,8 @@
 """The ``keeping-score`` command. Each public module here defines one subcommand, ``command``."""
 
+import io
 import pkgutil
+import sys
 from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
@@ -47,3 +49,6 @@ def main() -> None:
 
     With no command, this runs start.
     """
+    # Output that is redirected on Windows has a code page that lacks most of the world's names.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")

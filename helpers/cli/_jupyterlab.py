@@ -9,9 +9,9 @@ from urllib.parse import quote
 
 import click
 
-from helpers.cli._notebooks import write_atomically
+from helpers.lab._files import write_atomically
+from helpers.lab._servers import LOOPBACK
 
-_LOOPBACK = "127.0.0.1"
 _NO_POP_UPS = {
     "@jupyterlab/apputils-extension:notification": {"checkForUpdates": False, "fetchNews": "false"}
 }
@@ -32,7 +32,7 @@ def serve(root: Path, settings: Path, lesson: str, port: int | None, browser: bo
         "LanguageServerManager.autodetect": False,
         "ServerApp.allow_root": True,  # Containers often have no other user.
         "ServerApp.answer_yes": True,
-        "ServerApp.ip": _LOOPBACK,
+        "ServerApp.ip": LOOPBACK,
         "ServerApp.log_level": "ERROR",
         "ServerApp.root_dir": root,
     }
@@ -41,7 +41,7 @@ def serve(root: Path, settings: Path, lesson: str, port: int | None, browser: bo
     server = LabApp.initialize_server([f"--{name}={value}" for name, value in options.items()])
     # With no folders to search, "python3" can only mean the Python that has the course installed.
     server.kernel_spec_manager.kernel_dirs = []
-    address = f"http://{_LOOPBACK}:{server.port}{page}?token={token}"
+    address = f"http://{LOOPBACK}:{server.port}{page}?token={token}"
     message = f"\nJupyterLab is running. Open this address if no browser appears:\n\n  {address}\n"
     server.io_loop.add_callback(click.echo, f"{message}\nPress Ctrl+C here to stop.")
     server.start()

@@ -6,8 +6,6 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from helpers.lab._files import write_atomically as write_atomically
-
 
 def read_notebook(path: Path) -> NotebookNode:
     """Raises ValueError, naming the file, if it is not a notebook."""

@@ -5,17 +5,13 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
+from typing import Self
 
 from nbformat import NotebookNode
 
-from helpers.cli._notebooks import (
-    clear_outputs,
-    digest,
-    notebook_bytes,
-    read_notebook,
-    write_atomically,
-)
+from helpers.cli._notebooks import clear_outputs, digest, notebook_bytes, read_notebook
 from helpers.lab import _course
+from helpers.lab._files import write_atomically
 
 MANIFEST_VERSION = 1
 _PARTS = ("notebooks", "exercises")
@@ -56,6 +52,17 @@ class WorkFolder:
             raise WorkFolderError(
                 f"{self.root} holds the course's originals. Name another folder, such as my-course."
             )
+
+    @classmethod
+    def existing(cls, root: Path | None) -> Self:
+        """The work folder at ``root``, or the default one, which ``start`` must have made."""
+        folder = cls(root or _course.work_folder())
+        if not folder.manifest.is_file():
+            raise WorkFolderError(
+                f"{folder.root} is not a work folder. "
+                "Name yours with --dir, or make one with keeping-score start."
+            )
+        return folder
 
     def update(self) -> Changes:
         """Copy what is missing, and renew what the learner has not changed."""

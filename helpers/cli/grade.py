@@ -81,13 +81,14 @@ def _grade(
     fresh: bool,
 ) -> None:
     # Imported here so that `keeping-score --help` does not wait for the grader to load.
-    from helpers.classroom import _report
     from helpers.classroom._assignment import Assignment
     from helpers.classroom._batch import Batch
     from helpers.classroom._gradebook import Gradebook
     from helpers.classroom._marking import Outcome
     from helpers.classroom._process import Limits
+    from helpers.classroom._report import report_page
     from helpers.classroom._submissions import open_submissions
+    from helpers.classroom._summary import grades_csv, needing_attention
     from helpers.lab._files import write_atomically
 
     filled = out / "gradebook.csv"
@@ -105,11 +106,11 @@ def _grade(
         results = _with_progress(batch, found, jobs or min(_cores(), _MAX_DEFAULT_JOBS))
 
     content, lists = book.fill(results) if book else (b"", {})
-    attention = _report.needing_attention(results, lists)
-    write_atomically(out / "grades.csv", _report.grades_csv(assignment, results))
+    attention = needing_attention(results, lists)
+    write_atomically(out / "grades.csv", grades_csv(assignment, results))
     if book:
         write_atomically(filled, content)
-    write_atomically(out / "report.html", _report.report_page(assignment, results, attention))
+    write_atomically(out / "report.html", report_page(assignment, results, attention))
 
     for heading, lines in attention.items():
         click.echo("\n  ".join([f"{heading} ({len(lines)}):", *lines]))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from helpers.lab import _course
+from helpers.cli._work_folder import WorkFolder, WorkFolderError
 
 __all__ = ["command"]
 
@@ -21,12 +21,7 @@ def command(folder: Path | None) -> None:
     # Imported here so that `keeping-score --help` does not wait for the exercises to load.
     from helpers.practice._progress import ProgressFile, summary
 
-    folder = folder or _course.work_folder()
-    if not (folder / _course.MANIFEST).is_file():
-        raise click.ClickException(
-            f"{folder} is not a work folder. `keeping-score start` makes one."
-        )
     try:
-        click.echo(summary(ProgressFile(folder).read()["exercises"]))
-    except OSError as error:
+        click.echo(summary(ProgressFile(WorkFolder.existing(folder).root).read()["exercises"]))
+    except (WorkFolderError, OSError) as error:
         raise click.ClickException(str(error)) from error

@@ -6,8 +6,8 @@ from traceback import format_exc
 
 import click
 
-from helpers.cli._notebooks import write_atomically
 from helpers.lab import _course
+from helpers.lab._files import write_atomically
 
 __all__ = ["command"]
 
@@ -72,18 +72,18 @@ def _refresh_lesson(path: Path, check: bool) -> bool:
 
 
 def _refresh_exercises(number: str, check: bool) -> bool:
-    from helpers.practice._build import build_exercises, learner_notebook, notebook_path
+    from helpers.practice._build import learner_notebook, notebook_path
     from helpers.practice._master import find_master
 
     try:
         master = find_master(number)
-        path, wanted = notebook_path(master), learner_notebook(master)
+        path, wanted = notebook_path(master), learner_notebook(master).encode()
     except Exception:  # A master is an author's code, and can raise anything.
         click.echo(f"FAILED     exercises {number} were not built:\n{format_exc()}", err=True)
         return False
-    changed = not path.is_file() or path.read_bytes() != wanted.encode()
+    changed = not path.is_file() or path.read_bytes() != wanted
     if changed and not check:
-        build_exercises([number])
+        write_atomically(path, wanted)
     return _report(path, changed, check)
 
 

@@ -26,13 +26,7 @@ def command(lessons: tuple[str, ...], directory: Path | None) -> None:
     chosen = {path for lesson in lessons for path in _notebooks_of(lesson)}
     names = [name for name, original in course_files().items() if original in chosen]
     try:
-        folder = WorkFolder(directory or _course.work_folder())
-        if not folder.manifest.is_file():
-            raise WorkFolderError(
-                f"{folder.root} is not a work folder. "
-                "Name yours with --dir, or make one with keeping-score start."
-            )
-        backup = folder.restore(names)
+        backup = WorkFolder.existing(directory).restore(names)
     except (WorkFolderError, OSError) as error:
         raise click.ClickException(str(error)) from None
     for name in names:

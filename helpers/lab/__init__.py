@@ -3,8 +3,7 @@
 Names load on first use, so that ``connect`` does not wait for pandas, matplotlib or widgets.
 """
 
-from importlib import import_module
-from typing import Any
+from helpers.lab._lazy import lazy_names
 
 _HOMES = {
     "Clock": "_clock",
@@ -19,12 +18,4 @@ _HOMES = {
 
 __all__ = ["Clock", "backend", "connect", "load_events", "predict", "race", "recorded", "remeasure"]
 
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+__getattr__, __dir__ = lazy_names(__name__, _HOMES)

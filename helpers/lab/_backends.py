@@ -7,11 +7,10 @@ from contextlib import ExitStack
 from helpers._core.client import Client
 from helpers._core.times import ClockFn
 from helpers.lab import _magic
-from helpers.lab._backend_errors import BackendError
 from helpers.lab._clock import Clock
 from helpers.lab._real import RealDatabase
 from helpers.lab._resp import Session
-from helpers.lab._servers import LocalServer, find_server
+from helpers.lab._servers import LocalServer, start_local
 
 
 class _Embedded:
@@ -56,7 +55,7 @@ class Backend:
             self.description = "embedded: a Redis inside this Python process (fakeredis)"
         elif setting == "local":
             with ExitStack() as stack:
-                self._server = stack.enter_context(_start_local_server())
+                self._server = stack.enter_context(start_local(LocalServer, "COURSE_REDIS"))
                 self.database = real = RealDatabase(self._server.url, private=True)
                 stack.callback(real.close)
                 self._cleanup = stack.pop_all()
@@ -138,16 +137,3 @@ def _chosen() -> Backend:
         disconnect()
         _current = replacement
     return _current
-
-
-def _start_local_server() -> LocalServer:
-    program = find_server()
-    if program is None:
-        raise BackendError(
-            "COURSE_REDIS is 'local', but neither redis-server nor valkey-server is on PATH. "
-            "Install one, or unset COURSE_REDIS to use the embedded Redis."
-        )
-    try:
-        return LocalServer(program)
-    except (RuntimeError, OSError) as error:
-        raise BackendError(f"COURSE_REDIS is 'local', but it did not start. {error}") from None

@@ -1,7 +1,10 @@
 """Writing a file so that a crash cannot damage it."""
 
 import os
+import time
 from pathlib import Path
+
+_PAUSES = (0.01, 0.05, 0.1, 0.3)
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -9,7 +12,23 @@ def write_atomically(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
-        draft.write_bytes(content)
-        draft.replace(path)
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        _replace(path, draft)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _replace(path: Path, draft: Path) -> None:
+    # Windows cannot replace an open file. A virus scanner soon lets go of one; Excel does not.
+    for pause in _PAUSES:
+        try:
+            draft.replace(path)
+            return
+        except PermissionError:
+            time.sleep(pause)
+    raise PermissionError(
+        f"{path} cannot be replaced. If another program has it open, close it and try again."
+    )

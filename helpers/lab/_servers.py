@@ -9,24 +9,37 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
+from helpers.lab._backend_errors import BackendError
+from helpers.lab._processes import APART
+
 LOOPBACK = "127.0.0.1"
 SLOTS = 16_384
 
-# Interrupting a kernel signals its whole process group, which must not stop its server.
-if sys.platform == "win32":
-    _APART: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
-else:
-    _APART: dict[str, Any] = {"start_new_session": True}
+_Started = TypeVar("_Started")
 
 
 def find_server() -> str | None:
     return shutil.which("redis-server") or shutil.which("valkey-server")
+
+
+def start_local(start: Callable[[str], _Started], variable: str) -> _Started:
+    """Start what ``variable=local`` asks for, from the server on PATH, or say why not."""
+    program = find_server()
+    if program is None:
+        raise BackendError(
+            f"{variable} is 'local', but neither redis-server nor valkey-server is on PATH. "
+            f"Install one, or unset {variable} to use the embedded Redis."
+        )
+    try:
+        return start(program)
+    except (RuntimeError, OSError) as error:
+        raise BackendError(f"{variable} is 'local', but it did not start. {error}") from None
 
 
 def free_port() -> int:
@@ -71,7 +84,7 @@ class LocalServer:
         command = [self.program, "--bind", LOOPBACK, "--port", str(self.port), "--save", ""]
         with (self.folder / "server.log").open("wb") as log:
             self.process = subprocess.Popen(
-                [*command, *self.options], cwd=self.folder, stdout=log, stderr=log, **_APART
+                [*command, *self.options], cwd=self.folder, stdout=log, stderr=log, **APART
             )
         try:
             self._watch()
@@ -89,7 +102,7 @@ class LocalServer:
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
-            **_APART,
+            **APART,
         )
 
     def _dismiss_watchdog(self) -> None:

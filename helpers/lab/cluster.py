@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from helpers._core.client import Client
-from helpers.lab._backend_errors import BackendError
 from helpers.lab._real._cluster import guest_of_cluster
-from helpers.lab._servers import LocalCluster, find_server
+from helpers.lab._servers import LocalCluster, start_local
 
 __all__ = ["connect_cluster"]
 
@@ -37,21 +36,8 @@ def _open(setting: str) -> Iterator[tuple[Client, str]]:
         with embedded_client() as r:
             yield r, "embedded: a Redis inside this Python process (fakeredis)"
     elif setting == "local":
-        with _start_local_cluster() as cluster, cluster.client() as r:
+        with start_local(LocalCluster, "COURSE_CLUSTER") as cluster, cluster.client() as r:
             yield r, f"local: a private cluster of three nodes, one of them at {cluster.url}"
     else:
         with guest_of_cluster(setting) as (r, address):
             yield r, f"URL: the cluster at {address}"
-
-
-def _start_local_cluster() -> LocalCluster:
-    program = find_server()
-    if program is None:
-        raise BackendError(
-            "A local cluster needs redis-server or valkey-server on PATH. "
-            "Install one, or unset COURSE_CLUSTER to use the embedded Redis."
-        )
-    try:
-        return LocalCluster(program)
-    except (RuntimeError, OSError) as error:
-        raise BackendError(f"The local cluster did not start. {error}") from None

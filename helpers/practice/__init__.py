@@ -3,8 +3,7 @@
 Names load on first use, so that the judge's process does not wait for IPython.
 """
 
-from importlib import import_module
-from typing import Any
+from helpers.lab._lazy import lazy_names
 
 _HOMES = {
     "check": "_notebook",
@@ -17,12 +16,4 @@ _HOMES = {
 
 __all__ = ["check", "drill", "hint", "progress", "solution", "use_master"]
 
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+__getattr__, __dir__ = lazy_names(__name__, _HOMES)

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from helpers.lab import _course
-from helpers.practice._drills.catalogue import LESSONS
-from helpers.practice._master import Master, find_master, load_master, master_paths
+from helpers.practice._master import Master
 
 Cell = dict[str, Any]
 
@@ -28,16 +27,6 @@ _DRILL = """\
 
 Finish with a round of short questions. They are new each time you run the cell, and the kinds \
 that you missed last time come first. If you see no answer box, add `text=True`."""
-
-
-def build_exercises(numbers: list[str] | None = None) -> list[Path]:
-    """Write the learner's notebook for each of these masters, or for all. Return the paths."""
-    masters = map(load_master, master_paths()) if numbers is None else map(find_master, numbers)
-    paths = []
-    for master in masters:
-        paths.append(notebook_path(master))
-        paths[-1].write_text(learner_notebook(master), encoding="utf-8", newline="\n")
-    return paths
 
 
 def notebook_path(master: Master) -> Path:
@@ -61,6 +50,8 @@ def learner_notebook(master: Master) -> str:
 
 
 def _drill_cells(number: str) -> list[Cell]:
+    from helpers.practice._drills.catalogue import LESSONS  # Slow, and no handout needs it.
+
     if number not in LESSONS:
         return []
     source = f'from helpers.practice import drill\n\ndrill("{number}")'

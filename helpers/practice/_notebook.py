@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from helpers.lab._course import enclosing_work_folder
+from helpers.lab._ipython import running_shell
 from helpers.practice._master import Master, MasterError, find_master, load_master
 from helpers.practice._owner import Judge
 from helpers.practice._progress import ProgressFile, summary
@@ -127,8 +128,7 @@ def _show_markdown(text: str) -> None:
 
 
 def _show(text: str, rich: dict[str, str]) -> None:
-    ipython = sys.modules.get("IPython")
-    if ipython and ipython.get_ipython():
+    if running_shell():
         from IPython.display import display
 
         display({"text/plain": text, **rich}, raw=True)

@@ -14,8 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, Self
 
-import psutil
-
+from helpers.lab._processes import APART, kill_tree
 from helpers.lab._servers import LocalServer
 from helpers.practice._master import load_master
 from helpers.practice._runner import Ticket, answer
@@ -101,6 +100,7 @@ class Judge:
             stdout=subprocess.PIPE,
             stderr=self._errors,
             env={**os.environ, "PYTHONHASHSEED": "0"},
+            **APART,
         )
         self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         pipe = self._process.stdout
@@ -151,13 +151,7 @@ def _read_lines(pipe: IO[bytes], lines: queue.SimpleQueue[bytes]) -> None:
 
 
 def _kill(process: subprocess.Popen[bytes], errors: IO[bytes]) -> None:
-    if process.poll() is None:
-        # On Windows a virtual environment's python.exe is a launcher, and the judge is its child.
-        with suppress(psutil.Error):
-            for child in psutil.Process(process.pid).children():
-                child.kill()
-        process.kill()
-    process.wait()
+    kill_tree(process)
     errors.close()
     if process.stdin:
         with suppress(OSError):

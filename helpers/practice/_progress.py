@@ -5,7 +5,6 @@ hold ``passed``, ``attempts``, ``hints`` and ``saw_solution``. Unknown fields ar
 """
 
 import json
-import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +15,7 @@ from typing import Any
 from filelock import FileLock
 
 from helpers.lab._course import MANIFEST
+from helpers.lab._files import write_atomically
 from helpers.practice._master import MasterError, load_master, master_paths
 
 VERSION = 1
@@ -41,12 +41,7 @@ class ProgressFile:
         with self._lock:
             data = self._load()
             yield data
-            draft = self.path.with_suffix(".tmp")
-            with draft.open("w", encoding="utf-8") as file:
-                json.dump(data, file, indent=1, sort_keys=True)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(self.path)
+            write_atomically(self.path, json.dumps(data, indent=1, sort_keys=True).encode())
 
     def _load(self) -> dict[str, Any]:
         empty = {"version": VERSION, "exercises": {}, "drills": {}}

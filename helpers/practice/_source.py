@@ -25,15 +25,15 @@ def _table(node: ast.stmt) -> symtable.SymbolTable:
     return symtable.symtable(ast.unparse(node), "master", "exec")
 
 
-def _globals_used(table: symtable.SymbolTable) -> set[str]:
+def globals_used(table: symtable.SymbolTable) -> set[str]:
     used = {s.get_name() for s in table.get_symbols() if s.is_referenced() and s.is_global()}
-    return used.union(*map(_globals_used, table.get_children()))
+    return used.union(*map(globals_used, table.get_children()))
 
 
 def support(candidates: Iterable[ast.stmt], roots: Iterable[ast.stmt]) -> list[ast.stmt]:
     """Those of ``candidates`` (imports, constants, helpers) that ``roots`` need, in file order."""
     tables = {node: _table(node) for node in candidates}
-    wanted: set[str] = set().union(*(_globals_used(_table(root)) for root in roots))
+    wanted: set[str] = set().union(*(globals_used(_table(root)) for root in roots))
     found: list[ast.stmt] = []
     while fresh := [
         node
@@ -42,7 +42,7 @@ def support(candidates: Iterable[ast.stmt], roots: Iterable[ast.stmt]) -> list[a
         and any(s.is_local() and s.get_name() in wanted for s in table.get_symbols())
     ]:
         found += fresh
-        wanted = wanted.union(*(_globals_used(tables[node]) for node in fresh))
+        wanted = wanted.union(*(globals_used(tables[node]) for node in fresh))
     return sorted(found, key=first_line)
 
 

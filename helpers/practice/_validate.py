@@ -1,11 +1,9 @@
 """Proving that a master is sound, before anyone is marked by it."""
 
-import doctest
 import tempfile
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from helpers.lab._embedded import embedded_client
 from helpers.practice._exercise import Exercise, Function
 from helpers.practice._master import Master, MasterError, load_master
 from helpers.practice._model import START
@@ -65,6 +63,11 @@ def _missing(exercise: Exercise) -> Iterator[str]:
 
 
 def _false_example(master: Master, exercise: Exercise) -> Iterator[str]:
+    # These are slow to import, and every master imports this module.
+    import doctest
+
+    from helpers.lab._embedded import embedded_client
+
     names = {
         "r": embedded_client(clock=lambda: START),
         exercise.name: master.function(exercise.name, exercise._solution),

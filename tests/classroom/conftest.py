@@ -3,7 +3,8 @@
 import pytest
 
 from helpers.classroom._assignment import Assignment
-from tests.support.classes import QUIZ, keeping_score
+from tests.support.classes import QUIZ
+from tests.support.command import keeping_score
 
 
 @pytest.fixture(scope="session")

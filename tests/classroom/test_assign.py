@@ -1,26 +1,22 @@
 """A handout works anywhere, and gives nothing away."""
 
-import ast
 import json
 import shutil
+from collections import Counter
 
 import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from helpers.classroom import _handout
-from helpers.classroom._assignment import Assignment, Task
-from helpers.practice._master import Master, load_master, master_paths
+from helpers.classroom._assignment import Assignment
+from helpers.practice._master import load_master, master_paths
 from tests.support.classes import (
-    BUMP,
     QUIZ,
     SQUARE,
     WRONG_BUMP,
-    keeping_score,
-    notebook,
     read_grades,
-    write_files,
 )
+from tests.support.command import keeping_score
 
 
 def all_text(folder):
@@ -50,41 +46,15 @@ def test_hints_can_be_left_out_and_each_assignment_has_its_own_seed(tmp_path, qu
     assert Assignment.load(tmp_path).seed != quiz.seed
 
 
-@pytest.mark.thorough
-@pytest.mark.parametrize("path", master_paths(), ids=lambda path: path.stem)
-def test_no_shipped_solution_shows_in_its_handout(path):
-    master = load_master(path)
-    checks = _handout.visible_checks(master, list(master.exercises), hints=False)
-    stripped = Master(path, checks)
-    tasks = [Task(master, name) for name in master.exercises]
-    cells = json.loads(_handout.notebook(Assignment("A", "seed", tasks), False, False))["cells"]
-    code = [checks, *("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")]
-    functions = [n for text in code for n in ast.walk(ast.parse(text)) if hasattr(n, "returns")]
-    bodies = [list(map(ast.dump, function.body)) for function in functions]
-    for name, exercise in master.exercises.items():
-        shown = stripped.exercise(name)
-        assert shown._solution is None
-        assert shown._takes_client or shown._model is None
-        for answer in (exercise._solution, *exercise._also_right):
-            source = ast.parse(master.source(name, answer))
-            if ast.dump(source.body[-1]) != ast.dump(ast.parse(master.source(name)).body[-1]):
-                assert list(map(ast.dump, source.body[-1].body)) not in bodies, name
+def test_two_functions_of_one_name_are_refused(tmp_path):
+    twice = shutil.copy(QUIZ, tmp_path / "twice.py")
+    said = keeping_score("assign", QUIZ, twice, "--out", tmp_path / "made", exit_code=1)
+    assert "quiz/bump and twice/bump are functions of one name" in said
 
 
-@pytest.mark.thorough
-def test_two_sets_may_each_have_a_function_of_one_name(tmp_path):
-    twice = tmp_path / "twice.py"
-    text = QUIZ.read_text("utf-8").replace("'n', 2)\\n2", "'n', 2)\\n4")
-    for old in ("incrby(key, by", "decrby(key, -by", "0)) + by"):
-        text = text.replace(old, f"{old} * 2")
-    twice.write_text(text, "utf-8")
-    keeping_score("assign", f"{QUIZ}/bump", f"{twice}/bump", "--out", tmp_path / "made")
-    solved = next((tmp_path / "made" / "solution").glob("*.ipynb"))
-    half = notebook(BUMP, 'check("quiz/bump")', WRONG_BUMP, 'check("twice/bump")')
-    folder = write_files(tmp_path / "in", {"all.ipynb": solved.read_bytes(), "half.ipynb": half})
-    keeping_score("grade", tmp_path / "made", folder, "--out", tmp_path / "out", "--jobs", 1)
-    rows = read_grades(tmp_path / "out").values()
-    assert [(row["quiz/bump"], row["twice/bump"]) for row in rows] == [("2", "2"), ("2", "0")]
+def test_any_of_the_courses_sets_can_go_together():
+    names = Counter(name for path in master_paths() for name in load_master(path).exercises)
+    assert [name for name, count in names.items() if count > 1] == []
 
 
 @pytest.mark.thorough

@@ -1,24 +1,29 @@
 """The grade command, from files to files."""
 
 import json
+import os
+import signal
 import subprocess
 import sys
 
 import psutil
 import pytest
+from click.testing import CliRunner
 
 from helpers.classroom._marking import Marker
 from helpers.classroom._text import spreadsheet_text
+from helpers.cli import main
+from helpers.lab._processes import APART, has_ended, kill_tree
 from helpers.lab._servers import wait_until
 from tests.support.classes import (
     BUMP,
     SQUARE,
     WRONG_BUMP,
-    keeping_score,
     notebook,
     read_grades,
     write_files,
 )
+from tests.support.command import PROGRAM, keeping_score
 
 GRADEBOOK = """\
 Student,ID,SIS Login ID,Section,Quiz 1 (8)
@@ -76,30 +81,37 @@ def test_only_failures_and_changed_notebooks_are_graded_again(quiz_folder, tmp_p
     assert read_grades(out)["bo"]["score"] == "2"
 
 
+def press_ctrl_c(process):
+    if sys.platform == "win32":
+        pytest.skip("Windows cannot send Ctrl+C to one process")
+    os.killpg(process.pid, signal.SIGINT)  # A terminal signals the whole group.
+    assert process.wait(60) == 130
+
+
 @pytest.mark.thorough
-def test_a_killed_run_leaves_no_process_and_resumes(quiz_folder, tmp_path):
+@pytest.mark.parametrize("stop", [subprocess.Popen.kill, press_ctrl_c])
+def test_a_stopped_run_leaves_no_process_and_resumes(quiz_folder, tmp_path, stop):
     files = {f"s{n}.ipynb": notebook(BUMP, "import time; time.sleep(0.3)") for n in range(4)}
     out = tmp_path / "out"
     command = ["grade", quiz_folder, write_files(tmp_path / "in", files), "--out", out, "--jobs", 1]
-    program = [sys.executable, "-c", "from helpers.cli import main; main()"]
-    process = subprocess.Popen([*program, *map(str, command)])
+    process = subprocess.Popen([*PROGRAM, *map(str, command)], **APART)
     try:
         wait_until(lambda: any(out.glob("marks/*.json")), "the first mark", 60)
         children = psutil.Process(process.pid).children(recursive=True)
+        stop(process)
+        wait_until(lambda: all(map(has_ended, children)), "its processes to end", 30)
     finally:
-        process.kill()
-        process.wait()
-
-    def running(child):
-        try:
-            return child.status() != psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return False
-
-    wait_until(lambda: not any(map(running, children)), "its processes to end", 30)
+        kill_tree(process)
     assert not (out / "grades.csv").exists()
     assert "kept from an earlier run" in keeping_score(*command)
     assert [row["score"] for row in read_grades(out).values()] == ["2"] * 4
+
+
+def test_a_name_that_the_terminal_cannot_show_is_no_error(quiz_folder, tmp_path):
+    folder = write_files(tmp_path / "in", {"李.ipynb": b"not a notebook"})
+    command = ["grade", str(quiz_folder), str(folder), "--out", str(tmp_path / "out")]
+    result = CliRunner(charset="cp1252").invoke(main, command)
+    assert (result.exit_code, r"\u674e: not a notebook" in result.output) == (0, True)
 
 
 @pytest.mark.parametrize(

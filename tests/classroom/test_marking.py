@@ -14,13 +14,10 @@ from helpers.classroom._process import Limits
 from helpers.practice._owner import Judge
 from helpers.practice._verdict import Status, Verdict
 from tests.support.classes import BUMP, SQUARE, WRONG_BUMP
+from tests.support.marks import slow
 
 STARTER = "def bump(r, key, by):\n    raise NotImplementedError"
 HOG = "hoard = [b'x' * 10**7 for _ in range(60)]; import time; time.sleep(60)"
-
-
-def slow(*values):
-    return pytest.param(*values, marks=pytest.mark.thorough)
 
 
 @pytest.fixture(scope="module")
@@ -130,6 +127,11 @@ def test_each_answer_keeps_the_constants_that_it_was_checked_with(marker, quiz):
         "K = 2\ndef square(n):\n    return int(n) ** K",
         "bump = square = 'a result'",
     ]
+    assert marker.mark(cells).points(quiz) == [2, 1]
+
+
+def test_a_later_cell_may_reuse_the_name_of_a_built_in(marker, quiz):
+    cells = [SQUARE, "int = 7", "id = 1", f"{BUMP} * id"]
     assert marker.mark(cells).points(quiz) == [2, 1]
 
 

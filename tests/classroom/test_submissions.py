@@ -5,10 +5,10 @@ import zipfile
 
 import pytest
 
-from helpers.classroom import _submissions
+from helpers.classroom import _notebook, _uploads
 from helpers.classroom._assignment import ClassroomError
-from helpers.classroom._notebook import NotANotebook
-from helpers.classroom._submissions import best_notebook, open_submissions
+from helpers.classroom._notebook import NotANotebook, best_notebook
+from helpers.classroom._submissions import open_submissions
 from tests.support.classes import BUMP, SQUARE, notebook, write_files
 
 
@@ -18,6 +18,15 @@ def zipped(files):
         for name, content in files.items():
             archive.writestr(name, content)
     return buffer.getvalue()
+
+
+def damaged(archive):
+    """One changed byte, which says that the zip needs version 25.5 of the format."""
+    at = archive.index(b"PK\x01\x02") + 6
+    return archive[:at] + b"\xff" + archive[at + 1 :]
+
+
+DAMAGED = damaged(zipped({"a.ipynb": notebook(BUMP)}))
 
 
 @pytest.fixture(params=["folder", "zip"])
@@ -101,8 +110,9 @@ def test_a_notebook_is_known_by_its_contents(handed_in, quiz, content):
         notebook(BUMP)[:-5],
         b"PK\x03\x04",
         zipped({"a": ""}),
+        DAMAGED,
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_other_files_are_not_notebooks(handed_in, quiz, content):
     with handed_in({"ada.ipynb": content}) as (ada,), pytest.raises(NotANotebook, match="ada"):
@@ -110,7 +120,7 @@ def test_other_files_are_not_notebooks(handed_in, quiz, content):
 
 
 def test_an_oversized_file_costs_only_itself(handed_in, quiz, monkeypatch):
-    monkeypatch.setattr(_submissions, "MAX_FILE_BYTES", 1000)
+    monkeypatch.setattr(_notebook, "MAX_FILE_BYTES", 1000)
     with handed_in({"ada.ipynb": notebook("#" * 1000), "bo.ipynb": notebook(BUMP)}) as (ada, bo):
         with pytest.raises(NotANotebook, match="larger than the limit"):
             best_notebook(ada.files, quiz)
@@ -124,11 +134,12 @@ def test_an_oversized_file_costs_only_itself(handed_in, quiz, monkeypatch):
         (zipped({"a.ipynb": b"0" * 1001}), "more than the limit"),
         (zipped({}), "holds no files"),
         (b"text", "neither a folder nor"),
+        (DAMAGED, "neither a folder nor"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_bad_zips_are_refused(tmp_path, monkeypatch, content, message):
-    monkeypatch.setattr(_submissions, "MAX_ZIP_BYTES", 1000)
+    monkeypatch.setattr(_uploads, "MAX_ZIP_BYTES", 1000)
     path = write_files(tmp_path, {"all.zip": content}) / "all.zip"
     with pytest.raises(ClassroomError, match=message), open_submissions(path):
         pass

@@ -1,9 +1,7 @@
 """A small course of the tests' own, which they are free to edit and upgrade."""
 
 import pytest
-from click.testing import CliRunner
 
-from helpers.cli import main
 from helpers.lab import _course
 from tests.support.notebook_files import write_notebook
 
@@ -18,15 +16,3 @@ def small_course(tmp_path, monkeypatch):
     (tmp_path / "home").mkdir()
     monkeypatch.chdir(tmp_path / "home")
     return root
-
-
-@pytest.fixture
-def keeping_score():
-    """Run the command, check its exit code, and return what it printed."""
-
-    def run(*arguments, exit_code=0):
-        result = CliRunner().invoke(main, [str(each) for each in arguments], catch_exceptions=False)
-        assert result.exit_code == exit_code, result.output
-        return result.output
-
-    return run

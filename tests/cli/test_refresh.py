@@ -7,6 +7,8 @@ from nbformat.v4 import new_markdown_cell
 from helpers.cli._notebooks import notebook_bytes, read_notebook
 from helpers.lab import _course
 from helpers.practice._master import master_paths
+from tests.support.command import keeping_score
+from tests.support.marks import slow
 from tests.support.notebook_files import write_notebook
 
 TIMED = "# NBVAL_IGNORE_OUTPUT\nimport time; print(time.time_ns())"
@@ -19,7 +21,7 @@ def lesson(small_course):
     return small_course / "notebooks/02_ranks.ipynb"
 
 
-def test_a_second_refresh_gives_no_diff(lesson, small_course, keeping_score, monkeypatch):
+def test_a_second_refresh_gives_no_diff(lesson, small_course, monkeypatch):
     monkeypatch.setenv("COURSE_REDIS", "local")
     other = (small_course / "notebooks/00_start_here.ipynb").read_bytes()
     notebook = read_notebook(write_notebook(lesson, TIMED, IN_PIECES, WIDGET, WIDGET))
@@ -36,7 +38,7 @@ def test_a_second_refresh_gives_no_diff(lesson, small_course, keeping_score, mon
 
 
 @pytest.mark.thorough
-def test_an_exempt_cell_is_renewed_only_when_edited(lesson, keeping_score):
+def test_an_exempt_cell_is_renewed_only_when_edited(lesson):
     def edit_and_refresh(edit):
         notebook = read_notebook(lesson)
         edit(notebook.cells)
@@ -50,14 +52,10 @@ def test_an_exempt_cell_is_renewed_only_when_edited(lesson, keeping_score):
     assert edit_and_refresh(lambda cells: cells[-1].update(source=TIMED + "  # ns")) != first
 
 
-def test_check_fails_on_a_stale_lesson_and_changes_nothing(lesson, keeping_score):
+def test_check_fails_on_a_stale_lesson_and_changes_nothing(lesson):
     before = write_notebook(lesson, "print(61)", output="60\n").read_bytes()
     assert "STALE      notebooks/02_ranks" in keeping_score("refresh", "--check", "2", exit_code=1)
     assert lesson.read_bytes() == before
-
-
-def slow(*values):
-    return pytest.param(*values, marks=pytest.mark.thorough)
 
 
 @pytest.mark.parametrize(
@@ -69,7 +67,7 @@ def slow(*values):
         slow("import os; os._exit(1)", "killed the kernel"),
     ],
 )
-def test_a_failing_cell_is_shown_and_nothing_is_saved(lesson, keeping_score, source, reason):
+def test_a_failing_cell_is_shown_and_nothing_is_saved(lesson, source, reason):
     before = write_notebook(lesson, "1", source).read_bytes()
     said = keeping_score("refresh", "02", exit_code=1)
     assert f"02_ranks.ipynb was not saved: code cell 2\n\n    {source}" in said
@@ -77,18 +75,15 @@ def test_a_failing_cell_is_shown_and_nothing_is_saved(lesson, keeping_score, sou
     assert lesson.read_bytes() == before
 
 
-def test_a_damaged_or_unknown_lesson_is_named(lesson, keeping_score):
+def test_a_damaged_or_unknown_lesson_is_named(lesson):
     assert "No lesson is called '99'" in keeping_score("refresh", "99", exit_code=2)
     lesson.write_bytes(b"{")
     assert "02_ranks.ipynb is not a valid notebook" in keeping_score("refresh", "02", exit_code=1)
 
 
-@pytest.mark.parametrize(
-    "original",
-    [*_course.lessons()[:1], *map(slow, _course.lessons()[1:2])],
-    ids=lambda path: path.stem,
-)
-def test_refreshing_a_real_lesson_gives_no_diff(original, tmp_path, keeping_score):
+@pytest.mark.thorough
+@pytest.mark.parametrize("original", _course.lessons()[:2], ids=lambda path: path.stem)
+def test_refreshing_a_real_lesson_gives_no_diff(original, tmp_path):
     def without_pictures(path):
         """Their bytes depend on the platform's fonts and zlib."""
         return re.sub(r"iVBORw0KGgo[A-Za-z0-9+/=]+", "", path.read_text(encoding="utf-8"))
@@ -98,7 +93,7 @@ def test_refreshing_a_real_lesson_gives_no_diff(original, tmp_path, keeping_scor
     assert without_pictures(tmp_path / original.name) == without_pictures(original)
 
 
-def test_exercises_are_built_from_their_master(request, keeping_score):
+def test_exercises_are_built_from_their_master(request):
     master = master_paths()[0]
     root = request.getfixturevalue("small_course")
     (root / "exercises/masters").mkdir()

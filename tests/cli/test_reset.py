@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.command import keeping_score
 from tests.support.notebook_files import sources, write_notebook
 
 FOLDER = Path("my-course")
@@ -9,12 +10,12 @@ PAIR = ["notebooks/02_ranks.ipynb", "exercises/02_ranks.ipynb"]
 
 
 @pytest.fixture(autouse=True)
-def _started(small_course, keeping_score):
+def _started(small_course):
     keeping_score("--copy-only")
 
 
 @pytest.mark.parametrize("name", ["02", "2", "ranks", "notebooks/02_ranks.ipynb"])
-def test_reset_restores_one_lesson_and_keeps_a_backup(keeping_score, name):
+def test_reset_restores_one_lesson_and_keeps_a_backup(name):
     other = write_notebook(FOLDER / "notebooks/00_start_here.ipynb", "keep me")
     mine = [write_notebook(FOLDER / each, "mine", output="60").read_bytes() for each in PAIR]
     said = keeping_score("reset", name)
@@ -25,7 +26,7 @@ def test_reset_restores_one_lesson_and_keeps_a_backup(keeping_score, name):
     assert sources(other) == ["keep me"]
 
 
-def test_a_second_reset_keeps_the_first_backup(keeping_score):
+def test_a_second_reset_keeps_the_first_backup():
     for attempt in ("first", "second"):
         write_notebook(FOLDER / PAIR[0], attempt)
         keeping_score("reset", "02")
@@ -33,7 +34,7 @@ def test_a_second_reset_keeps_the_first_backup(keeping_score):
     assert [sources(backup / PAIR[0]) for backup in backups] == [["first"], ["second"]]
 
 
-def test_after_a_reset_upgrades_arrive_again(small_course, keeping_score):
+def test_after_a_reset_upgrades_arrive_again(small_course):
     write_notebook(FOLDER / PAIR[0], "mine")
     write_notebook(small_course / PAIR[0], "second edition")
     keeping_score("reset", "02")
@@ -42,13 +43,13 @@ def test_after_a_reset_upgrades_arrive_again(small_course, keeping_score):
     assert sources(FOLDER / PAIR[0]) == ["third edition"]
 
 
-def test_an_unknown_lesson_changes_nothing(keeping_score):
+def test_an_unknown_lesson_changes_nothing():
     write_notebook(FOLDER / PAIR[0], "mine")
     assert "00_start_here, 02_ranks" in keeping_score("reset", "02", "99", exit_code=2)
     assert sources(FOLDER / PAIR[0]) == ["mine"]
 
 
-def test_another_folder_must_be_a_work_folder(keeping_score):
+def test_another_folder_must_be_a_work_folder():
     assert "not a work folder" in keeping_score("reset", "02", "--dir", "other", exit_code=1)
     keeping_score("other", "--copy-only")
     Path("other", PAIR[0]).unlink()

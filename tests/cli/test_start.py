@@ -10,6 +10,7 @@ import pytest
 
 from helpers.cli._notebooks import read_notebook
 from helpers.lab._servers import free_port
+from tests.support.command import keeping_score
 from tests.support.course_server import COMMAND, CourseServer
 from tests.support.notebook_files import sources, write_notebook
 from tests.support.programs import need_program
@@ -23,7 +24,7 @@ def files_in(folder):
     return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
 
 
-def test_the_copy_has_no_outputs_and_no_masters(small_course, keeping_score):
+def test_the_copy_has_no_outputs_and_no_masters(small_course):
     write_notebook(small_course / "exercises/masters/02_ranks.ipynb", "answer")
     write_notebook(small_course / "notebooks/.ipynb_checkpoints/02_ranks-checkpoint.ipynb", "old")
     (small_course / "notebooks/games.csv").write_bytes(b"a,b\n")
@@ -45,37 +46,37 @@ def test_the_copy_has_no_outputs_and_no_masters(small_course, keeping_score):
     ("arguments", "folder"),
     [([], "my-course"), (["mön cours"], "mön cours"), (["start", "docter"], "docter")],
 )
-def test_start_is_the_default_command(small_course, keeping_score, arguments, folder):
+def test_start_is_the_default_command(small_course, arguments, folder):
     keeping_score(*arguments, "--copy-only")
     assert Path(folder, LESSON).is_file()
 
 
-def test_a_mistyped_command_makes_no_folder(small_course, keeping_score):
+def test_a_mistyped_command_makes_no_folder(small_course):
     assert "Did you mean 'refresh'" in keeping_score("refesh", exit_code=2)
     assert list(Path().iterdir()) == []
 
 
-def test_git_ignores_the_folder(small_course, keeping_score, pytestconfig):
+def test_git_ignores_the_folder(small_course, pytestconfig):
     git = need_program(pytestconfig, "git")
     subprocess.run([git, "init", "-q"], check=True)
     keeping_score("--copy-only")
     assert subprocess.check_output([git, "status", "--porcelain"]) == b""
 
 
-def test_a_folder_with_other_work_is_not_hidden_from_git(small_course, keeping_score):
+def test_a_folder_with_other_work_is_not_hidden_from_git(small_course):
     Path("thesis.txt").touch()
     keeping_score(".", "--copy-only")
     assert not Path(".gitignore").exists()
 
 
-def test_starting_inside_the_work_folder_reuses_it(small_course, keeping_score, monkeypatch):
+def test_starting_inside_the_work_folder_reuses_it(small_course, monkeypatch):
     keeping_score("--copy-only")
     monkeypatch.chdir(MINE.parent)
     assert "Copied" not in keeping_score("--copy-only")
     assert not Path("my-course").exists()
 
 
-def test_outputs_stay_until_an_upgrade_renews_an_unedited_lesson(small_course, keeping_score):
+def test_outputs_stay_until_an_upgrade_renews_an_unedited_lesson(small_course):
     keeping_score("--copy-only")
     ran = write_notebook(MINE, "print('Zoë')", "", output="mine").read_bytes()
     keeping_score("--copy-only")
@@ -85,7 +86,7 @@ def test_outputs_stay_until_an_upgrade_renews_an_unedited_lesson(small_course, k
     assert sources(MINE) == ["new"]
 
 
-def test_an_edited_lesson_is_kept_and_named_when_a_newer_one_exists(small_course, keeping_score):
+def test_an_edited_lesson_is_kept_and_named_when_a_newer_one_exists(small_course):
     keeping_score("--copy-only")
     write_notebook(MINE, "mine")
     assert "newer" not in keeping_score("--copy-only")
@@ -98,7 +99,7 @@ def test_an_edited_lesson_is_kept_and_named_when_a_newer_one_exists(small_course
 
 
 @pytest.mark.parametrize("damage", [b'{"cells": [{"source": "my wo', b"\xff\xfe", b"[]", b"{}"])
-def test_a_damaged_notebook_is_left_alone(small_course, keeping_score, damage):
+def test_a_damaged_notebook_is_left_alone(small_course, damage):
     keeping_score("--copy-only")
     MINE.write_bytes(damage)
     write_notebook(small_course / LESSON, "new")
@@ -106,7 +107,7 @@ def test_a_damaged_notebook_is_left_alone(small_course, keeping_score, damage):
     assert MINE.read_bytes() == damage
 
 
-def test_a_damaged_manifest_loses_nothing(small_course, keeping_score):
+def test_a_damaged_manifest_loses_nothing(small_course):
     keeping_score("--copy-only")
     write_notebook(MINE, "mine")
     MANIFEST.write_bytes(b"{oops")
@@ -115,7 +116,7 @@ def test_a_damaged_manifest_loses_nothing(small_course, keeping_score):
     assert [path.read_bytes() for path in MANIFEST.parent.glob("*damaged*")] == [b"{oops"]
 
 
-def test_a_folder_from_a_newer_version_is_refused(small_course, keeping_score):
+def test_a_folder_from_a_newer_version_is_refused(small_course):
     keeping_score("--copy-only")
     MANIFEST.write_bytes(b'{"version": 2}')
     assert "newer version" in keeping_score("--copy-only", exit_code=1)
@@ -123,23 +124,23 @@ def test_a_folder_from_a_newer_version_is_refused(small_course, keeping_score):
 
 
 @pytest.mark.parametrize("inside", [".", "notebooks", "exercises/mine"])
-def test_the_originals_cannot_be_a_work_folder(small_course, keeping_score, inside):
+def test_the_originals_cannot_be_a_work_folder(small_course, inside):
     assert "originals" in keeping_score(small_course / inside, "--copy-only", exit_code=1)
 
 
-def test_a_file_cannot_be_a_work_folder(small_course, keeping_score):
+def test_a_file_cannot_be_a_work_folder(small_course):
     Path("notes.txt").touch()
     assert "notes.txt" in keeping_score("notes.txt", "--copy-only", exit_code=1)
 
 
 @pytest.mark.parametrize("before", [[], ["course"], ["--redis"]])
-def test_a_misplaced_or_mistyped_url_is_not_repeated(small_course, keeping_score, before):
+def test_a_misplaced_or_mistyped_url_is_not_repeated(small_course, before):
     said = keeping_score(*before, "rdis://:hunter2@127.0.0.1", "--copy-only", exit_code=2)
     assert "--redis" in said
     assert "hunter2" not in said
 
 
-def test_local_without_a_server_says_so_at_once(small_course, keeping_score, monkeypatch):
+def test_local_without_a_server_says_so_at_once(small_course, monkeypatch):
     monkeypatch.setenv("PATH", str(small_course))
     assert "needs redis-server" in keeping_score("--redis", "local", "--copy-only", exit_code=1)
 

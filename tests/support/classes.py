@@ -1,12 +1,8 @@
-"""Students' notebooks for the quiz in tests/classroom, and the command that grades them."""
+"""Students' notebooks for the quiz in tests/classroom, and reading their grades."""
 
 import csv
 import json
 from pathlib import Path
-
-from click.testing import CliRunner
-
-from helpers.cli import main
 
 QUIZ = Path(__file__).parents[1] / "classroom" / "quiz.py"
 BUMP = "def bump(r, key, by):\n    return r.incrby(key, by)"
@@ -18,12 +14,6 @@ def notebook(*sources):
     """With no ids and no metadata, as the barest tools leave it."""
     cells = [{"cell_type": "code", "source": source} for source in sources]
     return json.dumps({"cells": cells}).encode()
-
-
-def keeping_score(*arguments, exit_code=0):
-    result = CliRunner().invoke(main, [str(each) for each in arguments], catch_exceptions=False)
-    assert result.exit_code == exit_code, result.output
-    return result.output
 
 
 def read_grades(results):

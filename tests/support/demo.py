@@ -9,21 +9,16 @@ import psutil
 import pytest
 
 from helpers.lab import web
+from helpers.lab._processes import kill_tree
 from helpers.lab._servers import wait_until
-from tests.support.processes import kill_tree
-
-# A shell starts its background jobs with Ctrl+C ignored, and their children inherit that.
-LAUNCH = (
-    "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
-    "from helpers.cli import main; main()"
-)
+from tests.support.command import PROGRAM
 
 
 def run_demo(*flags):
     """See shares counted, press Ctrl+C, check that it all ends, and return what it printed."""
     if sys.platform == "win32":
         pytest.skip("Windows cannot send Ctrl+C to one process")
-    command = [sys.executable, "-c", LAUNCH, "demo", "--no-browser", *flags]
+    command = [*PROGRAM, "demo", "--no-browser", *flags]
     demo = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     try:
         said = ""

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from helpers.cli._execute import CELL_SECONDS, kernel_environment, scratch_folder
-from tests.support.processes import kill_tree
+from helpers.lab._processes import kill_tree
 
 SANITIZE = Path(__file__).with_name("nbval_sanitize.cfg")
 NOTEBOOK_SECONDS = 280

@@ -4,7 +4,11 @@ from typing import Any
 
 from helpers._core.client import Client
 from helpers._core.times import ClockFn
-from helpers.lab._embedded._seam import EmbeddedServer
+from helpers.lab._lazy import hidden_unless_loaded
+
+# fakeredis would import numpy for vector sets, which Redis 7.0 lacks. That slows every start.
+with hidden_unless_loaded("numpy"):
+    from helpers.lab._embedded._seam import EmbeddedServer
 
 __all__ = ["EmbeddedServer", "embedded_client"]
 

@@ -1,7 +1,6 @@
 """``%%redis`` and ``%redis``: Redis commands in a notebook, printed as redis-cli prints them."""
 
-import sys
-
+from helpers.lab._ipython import running_shell
 from helpers.lab._magic._console import Console
 
 __all__ = ["Console", "register"]
@@ -9,7 +8,7 @@ __all__ = ["Console", "register"]
 
 def register(console: Console) -> None:
     """Point both magics at ``console``. Outside IPython, do nothing."""
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    shell = running_shell()
     if shell is None:
         return
     from IPython.core.magic import no_var_expand

@@ -9,8 +9,8 @@ from redis.exceptions import RedisClusterException
 from helpers._core.client import Client
 from helpers.lab._backend_errors import BackendError, RefusedCommand
 from helpers.lab._real._address import SECONDS_TO_ANSWER, Address
-from helpers.lab._real._database import _Prepared
-from helpers.lab._real._guest import Guest, _shown
+from helpers.lab._real._database import Prepared
+from helpers.lab._real._guest import Guest, shown_key
 from helpers.lab._real._lua import LEDGER
 
 _LOOKING = b"SLOTS SHARDS NODES INFO MYID KEYSLOT COUNTKEYSINSLOT GETKEYSINSLOT".split()
@@ -40,7 +40,7 @@ class _ClusterGuest(Guest):
             if key not in ours:
                 raise BackendError(
                     f"{self._address} holds keys that the course did not make (such as "
-                    f"{_shown(key)}), so nothing was changed. Name an empty cluster. {_WAY_OUT}"
+                    f"{shown_key(key)}), so nothing was changed. Name an empty cluster. {_WAY_OUT}"
                 )
         for key in ours - {LEDGER.encode()}:
             self._cluster.unlink(key)
@@ -55,7 +55,9 @@ class _ClusterGuest(Guest):
             # Asked in this order, because another thread enrols a key before it makes it.
             taken = self._cluster.exists(key) and not self._cluster.sismember(LEDGER, key)
             if taken or key == LEDGER.encode():
-                raise RefusedCommand(f"the course did not make {_shown(key)}, so it leaves it be.")
+                raise RefusedCommand(
+                    f"the course did not make {shown_key(key)}, so it leaves it be."
+                )
             self._cluster.sadd(LEDGER, key)
             self._enrolled.add(key)
         return commands
@@ -86,7 +88,7 @@ def guest_of_cluster(url: str) -> Iterator[tuple[Client, Address]]:
                 guest = _ClusterGuest(address, direct)
                 stack.callback(guest.leave)
                 guest.take()
-                bases = (_Prepared, address.connection_class)
+                bases = (Prepared, address.connection_class)
                 guarded = type("CourseConnection", bases, {"database": guest})
                 r = stack.enter_context(_client(address, guarded, True))
         except BackendError as error:

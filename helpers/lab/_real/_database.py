@@ -27,7 +27,7 @@ class RealDatabase:
         self.guest = None if private else Guest(self.address, self._direct)
         self._rewriter = Rewriter("" if private else LEDGER, self.address.db)
         self._next_deadline: float = 0
-        bases = (_Prepared, self.address.connection_class)
+        bases = (Prepared, self.address.connection_class)
         self._connection_class = type("CourseConnection", bases, {"database": self})
 
     def empty(self) -> None:
@@ -71,7 +71,7 @@ class RealDatabase:
         return None if self.clock is None else round(self.clock() * 1000)
 
 
-class _Prepared(redis.connection.AbstractConnection):
+class Prepared(redis.connection.AbstractConnection):
     """Mixed into redis-py's connection: every way of sending a command passes through here."""
 
     database: RealDatabase

@@ -92,7 +92,7 @@ class Guest:
         count, *example = CLAIM(self._r, [LEDGER], [action])
         if count:
             keys = "1 key" if count == 1 else f"{count:,} keys"
-            such_as = f" (such as {_shown(example[0])})" if example else ""
+            such_as = f" (such as {shown_key(example[0])})" if example else ""
             raise BackendError(
                 f"{self._address} holds {keys} that the course did not make{such_as}, so nothing "
                 f"was changed. End COURSE_REDIS with the number of an empty database. {WAY_OUT}"
@@ -109,7 +109,9 @@ class Guest:
             self._stay()
         # Asked anew each time: a FLUSHDB from outside may have taken the ledger since.
         if keys and (theirs := ENROL(self._r, [LEDGER], list(keys))) is not None:
-            raise RefusedCommand(f"the course did not make {_shown(theirs)}, so it leaves it be.")
+            raise RefusedCommand(
+                f"the course did not make {shown_key(theirs)}, so it leaves it be."
+            )
 
     def _check_allowed(self, command: list[bytes]) -> None:
         name, rest = command[0].upper(), command[1:]
@@ -155,5 +157,5 @@ class Guest:
             raise
 
 
-def _shown(key: bytes) -> str:
+def shown_key(key: bytes) -> str:
     return repr(key[:60].decode(errors="replace"))

@@ -1,9 +1,9 @@
 """Quick-fire questions for each lesson of part one. A module per lesson holds its kinds."""
 
 import secrets
-import sys
 from importlib.util import find_spec
 
+from helpers.lab._ipython import running_shell
 from helpers.practice._drills.catalogue import lesson_number
 from helpers.practice._drills.history import History
 from helpers.practice._drills.quiz import Quiz
@@ -35,5 +35,4 @@ def drill(lesson: int | str, seed: int | str | None = None, *, text: bool = Fals
 
 
 def _can_show_widgets() -> bool:
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    return hasattr(shell, "kernel") and find_spec("ipywidgets") is not None
+    return hasattr(running_shell(), "kernel") and find_spec("ipywidgets") is not None

@@ -13,6 +13,7 @@ from typing import Any
 
 import psutil
 
+from helpers.lab._processes import has_ended
 from helpers.practice._judge.examination import Examination
 from helpers.practice._judge.server import Server, confine_lua
 from helpers.practice._master import load_master
@@ -71,7 +72,7 @@ class _Process:
     def _watch(self) -> None:
         """Nothing can interrupt a Lua loop, so report it and end the process."""
         me = psutil.Process()
-        while self._owner_lives():
+        while not has_ended(self._owner):
             time.sleep(0.1)
             if (examination := self._examination) and (since := examination.server.busy_since):
                 too_long = time.monotonic() - since > examination.patience
@@ -79,12 +80,6 @@ class _Process:
                     self._tell(verdict=asdict(examination.stuck()), exiting=True)
                     break
         os._exit(0)
-
-    def _owner_lives(self) -> bool:
-        try:
-            return self._owner.is_running() and self._owner.status() != psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return False
 
 
 def _admit(door: socket.socket, token: str, stack: ExitStack) -> Channel:

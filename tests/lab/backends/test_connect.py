@@ -12,6 +12,7 @@ import redis
 from helpers._core.lua import Script
 from helpers.lab import Clock, backend, connect
 from helpers.lab._backend_errors import BackendError
+from helpers.lab._processes import has_ended
 from helpers.lab._servers import wait_until
 
 
@@ -155,13 +156,6 @@ def test_local_server_that_died_is_replaced(use):
     server.kill()
     wait_until(lambda: has_ended(server), "the server to end")
     assert connect().ping()
-
-
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 KERNEL = """

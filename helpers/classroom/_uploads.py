@@ -1,0 +1,84 @@
+"""The files in a folder or a zip. A zip is read where it is: nothing is ever unpacked."""
+
+import zipfile
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import IO
+
+from helpers.classroom._assignment import ClassroomError
+
+MAX_ZIP_BYTES = 2_000_000_000
+MAX_ZIP_FILES = 20_000
+#: What zipfile raises for a damaged list of contents.
+DAMAGED_ZIP = (zipfile.BadZipFile, NotImplementedError, ValueError)
+_CLUTTER = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
+
+
+@dataclass(frozen=True)
+class File:
+    path: PurePosixPath
+    open: Callable[[], IO[bytes]]
+    modified: object
+
+
+@contextmanager
+def open_files(path: Path, ignore: Collection[Path]) -> Iterator[list[File]]:
+    """The files of a folder, a zip or one notebook, but for those in ``ignore``."""
+    if path.is_dir():
+        yield list(_folder_files(path, [each.resolve() for each in ignore]))
+    elif path.suffix.lower() == ".ipynb":
+        yield [File(PurePosixPath(path.name), partial(_open, path), 0)]
+    else:
+        try:
+            archive = zipfile.ZipFile(path)
+        except DAMAGED_ZIP:
+            raise ClassroomError(f"{path} is neither a folder nor a whole zip file.") from None
+        with archive:
+            yield zip_files(archive, path.name, MAX_ZIP_BYTES)
+
+
+def _open(path: Path) -> IO[bytes]:
+    return path.open("rb")
+
+
+def _is_clutter(path: PurePosixPath) -> bool:
+    return any(part.startswith(".") or part in _CLUTTER for part in path.parts)
+
+
+def _folder_files(folder: Path, ignore: list[Path]) -> Iterator[File]:
+    ignore = [each for each in ignore if not folder.resolve().is_relative_to(each)]
+    for path in sorted(folder.rglob("*")):
+        inside = PurePosixPath(path.relative_to(folder).as_posix())
+        ignored = _is_clutter(inside) or any(map(path.resolve().is_relative_to, ignore))
+        if path.is_file() and not ignored:
+            yield File(inside, partial(_open, path), path.stat().st_mtime)
+
+
+def zip_files(archive: zipfile.ZipFile, name: str, max_bytes: int) -> list[File]:
+    entries = archive.infolist()
+    if len(entries) > MAX_ZIP_FILES or sum(entry.file_size for entry in entries) > max_bytes:
+        raise ClassroomError(
+            f"{name} is refused: it unpacks to more than the limit, "
+            f"{max_bytes // 10**6:,} MB or {MAX_ZIP_FILES:,} files."
+        )
+    files = []
+    for entry in entries:
+        either_slash = PureWindowsPath(entry.filename)
+        if either_slash.anchor or ".." in either_slash.parts:
+            raise ClassroomError(f"{name} is refused: the path {entry.filename!r} leads out of it.")
+        path = PurePosixPath(_entry_name(entry).replace("\\", "/"))
+        if path.name and not entry.is_dir() and not _is_clutter(path):
+            files.append(File(path, partial(archive.open, entry), entry.date_time))
+    return files
+
+
+def _entry_name(entry: zipfile.ZipInfo) -> str:
+    """Many programs write names in UTF-8 without setting the flag that says so."""
+    try:
+        is_flagged = entry.flag_bits & 0x800
+        return entry.filename if is_flagged else entry.filename.encode("cp437").decode("utf-8")
+    except UnicodeError:
+        return entry.filename
