@@ -625,11 +625,11 @@ def _(r, keys, slots_of, n):
 
 # ---------------------------------------------------------------------------------------------
 once = Exercise(
-    "count_once",
+    "count_if_new",
     title="Count it once",
     prompt="""
         A share that is counted twice can't safely be taken out of a sketch, so it must not go in
-        twice. Write `count_once(r, share_id, article, slots)`, which returns nothing.
+        twice. Write `count_if_new(r, share_id, article, slots)`, which returns nothing.
 
         If the key `f"seen:{share_id}"` exists, it changes nothing. Otherwise it:
 
@@ -643,7 +643,7 @@ once = Exercise(
     """,
     example="""
         >>> for share_id in ["s1", "s2", "s1"]:
-        ...     count_once(r, share_id, "hats", [0, 4])
+        ...     count_if_new(r, share_id, "hats", [0, 4])
         >>> r.zscore("candidates", "hats"), r.ttl("seen:s1")
         (2.0, 600)
     """,
