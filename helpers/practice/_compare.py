@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from helpers.practice._model import Bits, Database, Sketch, ZSet
+from helpers.practice._model import Bits, Database, Sketch, Stream, ZSet
 
 #: Takes the expected and the actual value. Returns True, False, or a sentence on what is wrong.
 Comparison = Callable[[Any, Any], bool | str]
@@ -70,6 +70,8 @@ def same_stored(expected: Any, actual: Any) -> bool:
         )
     if isinstance(expected, set):
         return type(actual) is set and set(map(str, expected)) == actual
+    if isinstance(expected, Stream):
+        return bool(expected == actual)
     if isinstance(expected, list):
         return list(map(str, expected)) == actual
     if is_number(expected):
@@ -110,6 +112,8 @@ def show_key(db: Database, key: str) -> str:
         text = f"sorted set {show(tidy)}"
     elif isinstance(value, Sketch):
         text = f"HyperLogLog that counts {len(value):,}"
+    elif isinstance(value, Stream):
+        text = f"stream {show(value)}, of which {len(value.pending)} pending"
     else:
         kinds: dict[type, str] = {Bits: "bitmap with 1 at ", dict: "hash ", set: "set "}
         text = kinds.get(type(value), "") + show(value)

@@ -1,5 +1,6 @@
 """A Redis database in plain Python: what models read and change, and what the judge reads back."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from helpers.lab._clock import STORY_START
@@ -27,11 +28,25 @@ class Sketch(set[str]):
     """A HyperLogLog: the set of items that were added to it."""
 
 
+class Stream(list[dict[str, str]]):
+    """A stream with one consumer group: the fields of entries 1-0, 2-0 and so on.
+
+    The first ``pending`` entries were given to a consumer called ``doomed``, which has not
+    acknowledged them. Only the entries are compared, so test the group's state with later calls.
+    """
+
+    def __init__(self, entries: Iterable[dict[str, str]], group: str, pending: int = 0) -> None:
+        super().__init__(entries)
+        self.group = group
+        #: The entries that wait to be acknowledged, oldest first.
+        self.pending = self[:pending]
+
+
 class Database(dict[str, Any]):
     """Keys and their values, with TTLs and the time, ``now``.
 
-    A value is a ``ZSet``, ``Bits``, a ``Sketch``, a dict (hash), a set, a list, or text or a
-    number (string). As in Redis, a key whose collection is empty does not exist.
+    A value is a ``ZSet``, ``Bits``, a ``Sketch``, a ``Stream``, a dict (hash), a set, a list, or
+    text or a number (string). As in Redis, a key whose collection is empty does not exist.
     """
 
     def __init__(self) -> None:

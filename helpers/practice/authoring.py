@@ -3,7 +3,7 @@
 from helpers.practice._compare import Raises, close_to
 from helpers.practice._draw import Draw
 from helpers.practice._exercise import Exercise
-from helpers.practice._model import Bits, Database, Sketch, ZSet
+from helpers.practice._model import Bits, Database, Sketch, Stream, ZSet
 from helpers.practice._steps import NOW, call, crash, given, resend, together, wait
 from helpers.practice._validate import validate
 
@@ -15,6 +15,7 @@ __all__ = [
     "Exercise",
     "Raises",
     "Sketch",
+    "Stream",
     "ZSet",
     "call",
     "close_to",

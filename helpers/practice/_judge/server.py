@@ -11,7 +11,7 @@ from redis.retry import Retry
 
 from helpers._core.client import Client
 from helpers.lab._embedded import embedded_client
-from helpers.practice._model import START, Bits, Database, Sketch, ZSet
+from helpers.practice._model import START, Bits, Database, Sketch, Stream, ZSet
 from helpers.practice._wire import LOOPBACK
 
 MAX_CONNECTIONS = 16
@@ -108,6 +108,12 @@ class Server:
             pipe.hset(key, mapping=value)
         elif isinstance(value, Sketch):
             pipe.pfadd(key, *value)
+        elif isinstance(value, Stream):
+            for number, fields in enumerate(value, 1):
+                pipe.xadd(key, fields, f"{number}-0")
+            pipe.xgroup_create(key, value.group, "0")
+            if value.pending:
+                pipe.xreadgroup(value.group, "doomed", {key: ">"}, count=len(value.pending))
         elif isinstance(value, set):
             pipe.sadd(key, *value)
         else:
