@@ -354,8 +354,8 @@ restore = Exercise(
     title="Find the bugs: the rebuild",
     prompt="""
         `restore(r, totals, position)` replaces the board with `totals`, a dictionary of the true
-        totals at `position`, and sets the bookmark to match. It returns nothing, and leaves no
-        other key behind. A new season has no totals, and its position is 0.
+        totals at `position`, and sets the bookmark to `position`. It returns nothing, and leaves no
+        other key behind. A new season has no totals, and its bookmark is set to 0.
 
         This league is small enough to send in one request. If the process dies, Redis must be left
         as it was, or fully restored. The code below has three bugs.
@@ -418,7 +418,8 @@ def _(draw):
 def _(draw):
     """A new season.
 
-    With no totals there is nothing to ZADD, but the old board must still go.
+    With no totals there is nothing to ZADD, but the old board must still go, and the bookmark
+    must be set to 0.
     """
     yield from already_applied(some_awards(draw, 1, 2))
     yield call({}, 0)
@@ -428,7 +429,8 @@ def _(draw):
 def _(draw):
     """A crash part way.
 
-    New scores with an old bookmark would make the next relay count awards twice.
+    New scores with an old bookmark would make the next relay count awards twice. A draft that is
+    sent ahead would be left behind, so put everything in one transaction.
     """
     yield from already_applied([(1, "ada", 10)])
     yield crash(call({"ada": 10, "bo": 10 * draw.integer(1, 5)}, 2))

@@ -1,7 +1,7 @@
 """Exercises 11. Scaling out
 
 The programme goes out tonight, and these are the pieces of the pipeline that still need work. None
-of them needs Kafka or a cluster: messages reach your functions as plain tuples. The braces in key
+of them needs Kafka or a cluster: Kafka's messages reach you as plain tuples. The braces in key
 names are hash tags, and are part of the name. In an f-string, `f"board:{{{shard}}}"` gives
 `board:{0}` for shard 0.
 """
@@ -11,7 +11,17 @@ from collections import Counter
 
 import redis
 
-from helpers.practice.authoring import Exercise, ZSet, call, crash, given, resend, together, wait
+from helpers.practice.authoring import (
+    Exercise,
+    Stream,
+    ZSet,
+    call,
+    crash,
+    given,
+    resend,
+    together,
+    wait,
+)
 
 ARTICLES = ["eels", "gulls", "hats", "dives", "nests", "tides", "winds", "beaks"]
 PERIODS = {300: 5, 3600: 10, 86400: 60}
@@ -243,7 +253,7 @@ merge = Exercise(
 
         The code below is right, but it makes a trip for each shard, and fetches everything. Make
         it **one round trip** that fetches at most `n` rows from each shard. The shards will soon
-        move to a cluster, so don't use `ZUNION`, `ZUNIONSTORE` or a script to bring them together.
+        move to a cluster, so don't use `ZUNION`, `ZUNIONSTORE`, a script or a transaction.
     """,
     example="""
         >>> r.zadd("board:{0}", {"eels": 9, "hats": 7}), r.zadd("board:{1}", {"gulls": 8})
@@ -253,8 +263,8 @@ merge = Exercise(
     """,
     hints=[
         "Could an article be in the top `n` overall, and not in the top `n` of its own shard?",
-        "Queue a `ZRANGE` for each shard on one pipeline. All of the leaders might be in one "
-        "shard, so ask each for `n` rows.",
+        "Queue a `ZRANGE` for each shard on `r.pipeline(transaction=False)`. All of the leaders "
+        "might be in one shard, so ask each for `n` rows.",
         "`execute()` returns a list for each shard. Join them, and sort as the starter does.",
     ],
     points=2,
@@ -329,6 +339,17 @@ def _(draw):
     yield call(3, 2)
 
 
+@merge.check(forbid=["MULTI"], cases=1)
+def _(draw):
+    """Ready for a cluster.
+
+    A pipeline is a transaction unless you pass transaction=False, and that can't span slots.
+    """
+    yield given("board:{0}", ZSet({"eels": 2}))
+    yield given("board:{1}", ZSet({"hats": 1}))
+    yield call(2, 1)
+
+
 @merge.also_right
 def _(r, shards, n):
     pipe = r.pipeline(transaction=False)
@@ -352,6 +373,15 @@ def _(r, shards, n):
     pipe = r.pipeline(transaction=False)
     for shard in range(shards):
         pipe.zrange(f"board:{{{shard}}}", 0, -1, withscores=True)
+    rows = [row for reply in pipe.execute() for row in reply]
+    return sorted(rows, key=lambda row: (row[1], row[0]), reverse=True)[:n]
+
+
+@merge.wrong("transaction=False")
+def _(r, shards, n):
+    pipe = r.pipeline()
+    for shard in range(shards):
+        pipe.zrange(f"board:{{{shard}}}", 0, n - 1, desc=True, withscores=True)
     rows = [row for reply in pipe.execute() for row in reply]
     return sorted(rows, key=lambda row: (row[1], row[0]), reverse=True)[:n]
 
@@ -573,6 +603,7 @@ def _(draw):
     """New shares and repeats.
 
     Count only when the id is new. It is remembered for 600 seconds from when it was counted.
+    The braces are part of each key. In Lua, SET replies OK or false, never 1 or 0.
     """
     shard, article = draw.integer(0, 3), draw.choice(ARTICLES)
     yield call(shard, "s1", article)
@@ -647,6 +678,170 @@ def _(r, shard, share_id, article):
 def _(r, shard, share_id, article):
     pipe = r.pipeline().set(f"seen:{{{shard}}}:{share_id}", 1, nx=True, ex=600)
     return bool(pipe.zincrby(f"board:{{{shard}}}", 1, article).execute()[0])
+
+
+# ---------------------------------------------------------------------------------------------
+rescue = Exercise(
+    "rescue_one",
+    title="What the dead consumer left",
+    prompt="""
+        The stream `queue` has a consumer group, `counters`, and each entry has a field `article`.
+        A consumer has died, and none of the entries that it left pending has been counted.
+
+        Write `rescue_one(r)`. It takes over the oldest pending entry, however briefly that has
+        waited, adds 1 to its article in the sorted set `board`, acknowledges it, and returns the
+        article. If nothing is pending, it returns `None`.
+
+        - Leave alone the entries that no consumer has been given, and delete none.
+        - An entry counts exactly once, even if a rescuer dies part way or a request is sent twice.
+          When two rescuers go for the same entry, the one that doesn't count it returns `None`.
+        - Keep no ids, and no other key. Unlike Kafka, this queue is on the same server as the
+          board.
+    """,
+    example="""
+        >>> r.xadd("queue", {"article": "eels"}, "1-0"), r.xgroup_create("queue", "counters", "0")
+        ('1-0', True)
+        >>> lost = r.xreadgroup("counters", "doomed", {"queue": ">"})
+        >>> rescue_one(r), rescue_one(r)
+        ('eels', None)
+        >>> r.zscore("board", "eels"), r.xpending("queue", "counters")["pending"]
+        (1.0, 0)
+    """,
+    hints=[
+        '`r.xautoclaim("queue", "counters", "heir", min_idle_time=0, count=1)[1]` is a list of '
+        "`(entry_id, fields)` pairs: the oldest pending entry, or none.",
+        "Claiming changes only the owner, so a crash after it loses nothing. But what does a crash "
+        "between `ZINCRBY` and `XACK` do, in either order?",
+        "`XACK` replies 1 if the entry was still pending, and otherwise 0. In a script, call it "
+        "first, and count only after a 1.",
+    ],
+    points=3,
+)
+
+
+@rescue.starter
+def _(r):
+    raise NotImplementedError
+
+
+@rescue.solution
+def _(r):
+    """
+    The pending list is already a record of what has not been counted, and `XACK` replies 1 only
+    once for each entry. So it does the job that `SADD` did in the lesson, with nothing to forget
+    later. A transaction would survive the crash, but two rescuers would then both count.
+
+    This needs the stream and the board on one server, or in one slot. Real code would also claim
+    only entries that have waited many seconds, so as not to take work from the living.
+    """
+    claimed = r.xautoclaim("queue", "counters", "heir", min_idle_time=0, count=1)[1]
+    if not claimed:
+        return None
+    [(entry_id, fields)] = claimed
+    script = r.register_script("""
+        if redis.call('XACK', KEYS[1], 'counters', ARGV[1]) == 0 then
+            return 0
+        end
+        redis.call('ZINCRBY', KEYS[2], 1, ARGV[2])
+        return 1
+    """)
+    counted = script(keys=["queue", "board"], args=[entry_id, fields["article"]])
+    return fields["article"] if counted else None
+
+
+@rescue.model
+def _(db):
+    if not db["queue"].pending:
+        return None
+    article, board = db["queue"].pending.pop(0)["article"], db.zset("board")
+    board[article] = board.get(article, 0) + 1
+    return article
+
+
+def left_behind(articles, pending):
+    return given("queue", Stream([{"article": name} for name in articles], "counters", pending))
+
+
+@rescue.check(cases=6)
+def _(draw):
+    """Pending entries, one at a time.
+
+    Claim the oldest pending entry with XAUTOCLAIM, and XACK it so that it is not claimed again.
+    XREADGROUP with > would give you a new entry instead.
+    """
+    pending = draw.integer(1, 3)
+    yield left_behind([draw.choice(ARTICLES[:2]) for _ in range(pending)] + ["hats"], pending)
+    for _ in range(pending + 1):
+        yield call()
+
+
+@rescue.check(cases=1)
+def _(draw):
+    """A crash, then another rescuer.
+
+    Acknowledge and count in one step.
+    """
+    yield left_behind(["eels"], 1)
+    yield crash(call())
+    yield call()
+
+
+@rescue.check(cases=1)
+def _(draw):
+    """Two rescuers at once.
+
+    Both can claim the same entry, but XACK replies 1 to only one of them.
+    """
+    yield left_behind(["eels"], 1)
+    yield together(call(), call())
+
+
+@rescue.check(cases=1)
+def _(draw):
+    """A request is sent twice.
+
+    The request that counts must also be the one that finds the entry still pending.
+    """
+    yield left_behind(["eels"], 1)
+    yield resend(call())
+
+
+@rescue.also_right
+def _(r):
+    script = """
+        local entry = redis.call('XAUTOCLAIM', KEYS[1], 'counters', 'heir', 0, 0, 'COUNT', 1)[2][1]
+        if not entry then return false end
+        redis.call('XACK', KEYS[1], 'counters', entry[1])
+        redis.call('ZINCRBY', KEYS[2], 1, entry[2][2])
+        return entry[2][2]
+    """
+    return r.eval(script, 2, "queue", "board")
+
+
+@rescue.wrong("so that it is not claimed again")
+def _(r):
+    for _entry_id, fields in r.xautoclaim("queue", "counters", "heir", 0, count=1)[1]:
+        r.zincrby("board", 1, fields["article"])
+        return fields["article"]
+    return None
+
+
+@rescue.wrong("left the job half done")
+def _(r):
+    for entry_id, fields in r.xautoclaim("queue", "counters", "heir", 0, count=1)[1]:
+        if r.xack("queue", "counters", entry_id):
+            r.zincrby("board", 1, fields["article"])
+            return fields["article"]
+    return None
+
+
+@rescue.wrong("Another client can run between")
+def _(r):
+    for entry_id, fields in r.xautoclaim("queue", "counters", "heir", 0, count=1)[1]:
+        pipe = r.pipeline().zincrby("board", 1, fields["article"])
+        pipe.xack("queue", "counters", entry_id).execute()
+        return fields["article"]
+    return None
 
 
 # ---------------------------------------------------------------------------------------------

@@ -300,6 +300,16 @@ def _(draw):
     yield call(["ada", "ada"], 5000, 1)
 
 
+@network.check(cases=1)
+def _(draw):
+    """A tie.
+
+    Equal votes go from A to Z. most_common leaves them in the order in which they came.
+    """
+    yield given("shared:ada", ZSet(hats=4000, eels=4100, gulls=4200))
+    yield call(["ada"], 5000, 2)
+
+
 @network.also_right
 def _(r, friends, now, n):
     pipe = r.pipeline()
@@ -315,6 +325,14 @@ def _(r, friends, now, n):
     for friend in set(friends):
         pipe.zrangebyscore(f"shared:{friend}", now - 3600, now)
     return Counter(sorted(a for articles in pipe.execute() for a in articles)).most_common(n)
+
+
+@network.wrong("from A to Z")
+def _(r, friends, now, n):
+    pipe = r.pipeline()
+    for friend in sorted(set(friends)):
+        pipe.zrangebyscore(f"shared:{friend}", now - 3599, now)
+    return Counter(a for articles in pipe.execute() for a in articles).most_common(n)
 
 
 @network.wrong("each friend once")
@@ -710,6 +728,7 @@ def _(draw):
     """Receipts, and the last share.
 
     With no receipt, return None. An article whose total reaches zero must leave the totals.
+    In Lua, ZINCRBY replies with text, so use tonumber before you compare it with 0.
     """
     yield from shared_by(ada=WINDOWS[draw.integer(0, 2) :], ben=WINDOWS[draw.integer(1, 3) :])
     yield call(draw.choice(["cleo", "ben"]), draw.choice(["eels", "hats"]))
