@@ -1,0 +1,76 @@
+"""The shell commands that the docs show, and what the tests do about each."""
+
+import re
+
+from helpers.lab._recordings import measurement_names
+from tests.docs.pages import blocks, prose
+
+PROGRAMS = r"python3?|keeping-score|pytest|jupytext|jupyter|ruff|pip|uv|git|apt|brew|curl|docker"
+INLINE = re.compile(rf"`((?:{PROGRAMS}) [^`]+|\.ci/[^`]+|lint-imports)`")
+# A here-document, a loop, or a line with its continuations.
+COMMAND = re.compile(r"^(?:[^\n]*<<'END'\n.*?^END|for .*?^done|\S(?:\\\n|[^\n])*)", re.M | re.S)
+
+# Too long, or it installs things or edits the course: the named test or CI step runs it instead.
+COVERED = {
+    r"python start\.py test$": "tests/cli/test_launcher.py::test_it_installs_once_and_hands_over",
+    r"python -m pip install -r requirements\.txt$": (
+        "tests/cli/test_launcher.py::test_it_uses_pip_when_there_is_no_uv"
+    ),
+    r"python -m pip install /path/to/keeping-score$": (
+        "tests/cli/test_installed.py::test_installed_course_starts_and_runs_a_lesson"
+    ),
+    r"(keeping-score|python start\.py) demo$": (
+        "tests/cli/test_demo.py::test_it_runs_with_nothing_installed_and_stops_on_ctrl_c"
+    ),
+    r"python start\.py demo --kafka ": (
+        "tests/cli/test_demo.py::test_on_the_mock_and_a_local_cluster"
+    ),
+    r"keeping-score refresh --check$": (
+        "tests/cli/test_refresh.py::test_check_fails_on_a_stale_lesson_and_changes_nothing"
+    ),
+    r"keeping-score refresh\b": "tests/cli/test_refresh.py::test_a_second_refresh_gives_no_diff",
+    r"keeping-score grade DIR ": "tests/classroom/test_grade.py::test_a_mixed_class",
+    rf"python -m tests\.benchmarks ({'|'.join(measurement_names())})\b": (
+        "tests/lab/test_recordings.py::test_a_learner_can_measure_again"
+    ),
+    r"python -m tests\.benchmarks --docs$": (
+        "tests/lab/test_recordings.py::test_the_performance_page_shows_the_current_recordings"
+    ),
+    r"python -m tests\.browser\.look ": (
+        "tests/browser/test_jupyterlab.py::test_lesson_runs_and_its_widgets_respond"
+    ),
+    r"pytest tests/notebooks -k 01_$": "tests/notebooks/test_lessons.py::test_saved_outputs",
+    r"pytest tests/practice/test_sets\.py -k 03_ --thorough$": (
+        "tests/practice/test_sets.py::test_each_answer_gets_the_verdict_meant_for_it"
+    ),
+    r"pytest tests/docs$": "tests/docs/test_manual.py::test_links_lead_somewhere",
+    r"python docs/site/build\.py$": ".ci/run::python docs/site/build.py",
+    r"lint-imports$": ".ci/run::lint-imports",
+    r"\.ci/install-kafka\b": ".ci/run::.ci/install-kafka",
+}
+
+NOT_RUN = {
+    r"python -m tests\.benchmarks ": "a benchmark needs an idle machine; its options are checked",
+    r"\.ci/run( install)?$": "it is what runs these tests",
+    r"\.ci/lock$": "it asks the package index, and rewrites the locks",
+    r"docker ": "it needs Docker, and its page says that it is untested",
+    r"(apt|brew) install redis": "it changes the system",
+    r"git pull$": "it needs the reader's own clone",
+    r"curl -i$": "it is a fragment, with no address",
+}
+
+
+def shown(text):
+    """The commands in a page's shell blocks, in order, and then those within its sentences."""
+    found = [
+        command.removeprefix("$ ")
+        for block in blocks(text, "sh", "console", "bash", "shell")
+        for command in COMMAND.findall(block)
+        if not command.startswith("#")
+    ]
+    return found + [" ".join(command.split()) for command in INLINE.findall(prose(text))]
+
+
+def look_up(command, table):
+    command = re.sub(r"\s+# .*", "", command)
+    return next((value for pattern, value in table.items() if re.match(pattern, command)), None)

@@ -1,0 +1,95 @@
+"""The manual's links, and its lists of things that are defined elsewhere."""
+
+import pkgutil
+import re
+from datetime import timedelta
+from urllib.parse import urlsplit
+
+import pytest
+
+import helpers
+from helpers.lab._course import exercises, lessons
+from helpers.practice._master import find_master
+from tests.docs.pages import LINK, PAGES, ROOT, anchor, minutes, prose, read, rows, sections
+
+GUIDE = dict(sections(ROOT / "docs" / "instructors.md"))
+
+
+def broken_links(page):
+    for _, link in LINK.findall(prose(read(page))):
+        parts = urlsplit(link)
+        target = page.parent / parts.path if parts.path else page
+        if parts.scheme:
+            continue
+        if not target.exists():
+            yield link
+        elif parts.fragment:
+            anchors = [anchor(target, heading) for heading, _ in sections(target)]
+            yield from [link] * (parts.fragment not in anchors)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    assert list(broken_links(page)) == []
+
+
+def test_a_lost_file_or_section_is_noticed(tmp_path):
+    page = tmp_path / "a.md"
+    page.write_text("# The `top`\n[a](#the-top) [b](a.md#end) [c](b.md)", encoding="utf-8")
+    assert list(broken_links(page)) == ["a.md#end", "b.md"]
+
+
+def test_the_readme_lists_every_page():
+    listed = re.findall(r"^\| \[[^]]+\]\((docs/[\w-]+\.md)\)", read("README.md"), re.MULTILINE)
+    assert sorted(listed) == sorted(f"docs/{page.name}" for page in PAGES[1:])
+
+
+def test_the_readme_lists_every_lesson_with_its_own_title_and_time():
+    table = rows(dict(sections(ROOT / "README.md"))["Lessons"])
+    sets = {path.name: f"[Exercises](exercises/{path.name})" for path in exercises()}
+    assert [(link, int(time), practice) for link, _, time, practice in table] == [
+        (f"[{sections(lesson)[0][0]}](notebooks/{lesson.name})", time, sets.get(lesson.name, ""))
+        for lesson, time in zip(lessons(), minutes(), strict=True)
+    ]
+
+
+def test_the_workshop_adds_up():
+    *sessions, (end, _, _) = rows(GUIDE["A one-day workshop"])
+    now, taught = timedelta(hours=9), []
+    for start, length, what in sessions:
+        assert f"{start}:00" == str(now).zfill(8)
+        now += timedelta(minutes=int(length))
+        if lesson := re.match(r"Lesson (\d+)", what):
+            taught.append((int(lesson[1]), int(length)))
+    assert f"{end}:00" == str(now)
+    assert taught == list(enumerate(minutes()))[:7]
+
+
+def test_the_six_weeks_add_up():
+    taught = []
+    for _, numbers, length, *_ in rows(GUIDE["Six weeks"]):
+        week = [int(number) for number in numbers.split(",")]
+        assert int(length) == sum(minutes()[number] for number in week) <= 120
+        taught += week
+    assert taught == list(range(len(lessons())))
+
+
+def test_the_guide_has_each_lesson_and_names_real_exercises():
+    assert [sections(lesson)[0][0] for lesson in lessons()] == [h for h in GUIDE if h[0].isdigit()]
+    named = re.findall(r"`(\d\d)/(\w+)`", read("docs/instructors.md"))
+    assert {number for number, _ in named} == {path.name[:2] for path in exercises()}
+    for number, name in named:
+        assert name in find_master(number).exercises
+
+
+def test_the_reference_has_every_public_module():
+    found = [module.name for module in pkgutil.walk_packages(helpers.__path__, "helpers.")]
+    public = ["helpers", *(name for name in found if "._" not in name)]
+    listed = re.findall(r"automodule:: (\S+)", read("docs/site/reference.rst"))
+    assert sorted(listed) == sorted(public)
+
+
+def test_the_formats_page_has_every_kind_of_key():
+    source = "".join(map(read, (ROOT / "helpers").rglob("*.py")))
+    kinds = set(re.findall(r'\bkey\(\s*"(\w+)",', source))
+    assert set(re.findall(r"`ks:(\w+):`", read("docs/formats.md"))) == kinds
