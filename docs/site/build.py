@@ -12,7 +12,29 @@ from sphinx.cmd.build import build_main
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
-LOOK_UP = ["docs/cheat-sheet", "docs/glossary", "docs/myths", "reference"]
+
+
+def menus(readme: str) -> dict[str, list[str]]:
+    """The site's menus. In the README's table of docs, a row in bold starts a new one."""
+    found = {"Lessons": ["notebooks/*"], "Exercises": ["exercises/*"], "Look it up": []}
+    pages = found["Look it up"]
+    row = r"^\| (?:\*\*(.+)\*\*|\[[^]]+\]\((docs/[\w-]+)\.md\))"
+    for caption, page in re.findall(row, readme, re.MULTILINE):
+        if caption:
+            pages = found[caption] = []
+        else:
+            pages.append(page)
+    found["Look it up"].append("reference")
+    return found
+
+
+def with_site_anchors(text: str) -> str:
+    """Jupyter's anchor for a heading is ``#Myth:-12-KB``, and MyST's is ``#myth-12-kb``."""
+
+    def simplified(link: re.Match[str]) -> str:
+        return re.sub(r"[^\w-]", "", unquote(link[0]).lower())
+
+    return re.sub(r"(?<=\.ipynb#)[^)\s]+(?=\))", simplified, text)
 
 
 def gather(source: Path) -> None:
@@ -24,17 +46,13 @@ def gather(source: Path) -> None:
     shutil.copy(ROOT / "LICENSE", source)
 
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    linked = dict.fromkeys(re.findall(r"^\| \[[^]]+\]\((docs/[\w-]+)\.md\)", readme, re.MULTILINE))
-    menus = {
-        "Lessons": ["notebooks/*"],
-        "Exercises": ["exercises/*"],
-        "Look it up": LOOK_UP,
-        "Manual": [page for page in linked if page not in LOOK_UP],
-    }
-    for caption, pages in menus.items():
+    for caption, pages in menus(readme).items():
         lines = ["```{toctree}", f":caption: {caption}", ":glob:", ":hidden:", *pages, "```"]
         readme += "\n" + "\n".join(lines) + "\n"
     (source / "index.md").write_text(readme, encoding="utf-8")
+
+    for page in [*source.rglob("*.md"), *source.rglob("*.ipynb")]:
+        page.write_text(with_site_anchors(page.read_text(encoding="utf-8")), encoding="utf-8")
 
 
 class Page(HTMLParser):

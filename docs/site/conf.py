@@ -1,5 +1,13 @@
 """Sphinx settings. build.py gathers the sources and runs Sphinx."""
 
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+from ipython_pygments_lexers import IPython3Lexer
+from pygments import token
+from pygments.lexer import RegexLexer
+from sphinx.application import Sphinx
+
 project = html_title = "Keeping Score"
 author = copyright = "The Keeping Score authors"
 
@@ -22,3 +30,30 @@ autodoc_member_order = "bysource"
 autodoc_default_options = {"members": True, "inherited-members": "tuple,Exception,dict,list"}
 autodoc_typehints = "signature"
 autodoc_preserve_defaults = True
+
+
+class RedisLexer(RegexLexer):
+    """A ``%%redis`` cell: each line is a command and its arguments."""
+
+    tokens: ClassVar = {
+        "root": [
+            (r"%%redis.*", token.Operator),
+            (r"^#.*|# .*", token.Comment),
+            (r"^[A-Za-z]+", token.Keyword),
+            (r'"(\\.|[^"\\])*"', token.String),
+            (r"[-+(#]?(\d[\d.]*|inf)(?!\S)", token.Number),
+            (r"\S+|\s", token.Text),
+        ]
+    }
+
+
+class CellLexer(IPython3Lexer):
+    """IPython's lexer would read a ``%%redis`` cell as Python."""
+
+    def get_tokens_unprocessed(self, text: str) -> Iterator[Any]:
+        lexer = RedisLexer() if text.startswith("%%redis") else super()
+        return lexer.get_tokens_unprocessed(text)
+
+
+def setup(app: Sphinx) -> None:
+    app.add_lexer("ipython3", CellLexer)
