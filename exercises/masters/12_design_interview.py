@@ -101,10 +101,10 @@ def _(refused, spam):
 
 # ---------------------------------------------------------------------------------------------
 rush = Exercise(
-    "count_batch",
+    "add_batch",
     title="Make it one round trip: the rush",
     prompt="""
-        `count_batch(r, articles)` gets a list with an article's name for each share, and adds them
+        `add_batch(r, articles)` gets a list with an article's name for each share, and adds them
         to the sorted set `totals`. It returns nothing. The list may be empty.
 
         The code below is right, until an article goes viral. Make it **one round trip**, in which
@@ -112,7 +112,7 @@ rush = Exercise(
         the batch must be counted whole or not at all.
     """,
     example="""
-        >>> count_batch(r, ["eels", "hats", "eels", "eels"])
+        >>> add_batch(r, ["eels", "hats", "eels", "eels"])
         >>> r.zrange("totals", 0, -1, withscores=True)
         [('hats', 1.0), ('eels', 3.0)]
     """,
