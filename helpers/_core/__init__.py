@@ -1,1 +1,1 @@
-"""What the reference implementations share: key names, argument checks, time and the Lua runner."""
+"""What the reference implementations share: keys, checks, time, shares and the Lua runner."""

@@ -1,9 +1,27 @@
 """Working with any redis-py client: decoding or raw, RESP2 or RESP3, one server or a cluster."""
 
+import inspect
 from typing import Any, TypeAlias
+
+from redis.client import Pipeline
+from redis.cluster import ClusterPipeline
+from redis.exceptions import RedisClusterException, RedisError
 
 # redis.Redis or redis.RedisCluster. Their own hints mix in the async clients' awaitables.
 Client: TypeAlias = Any
+
+# Some of a cluster client's errors are not a RedisError.
+REDIS_FAILURES = (RedisError, RedisClusterException)
+
+
+def check_client(r: object) -> Client:
+    """Refuse what cannot answer at once. Such a client could drop a write with no error."""
+    execute = getattr(r, "execute_command", None)
+    if inspect.iscoroutinefunction(execute):
+        raise TypeError("r must be a redis.Redis or a redis.RedisCluster, not an asyncio client")
+    if not callable(execute) or isinstance(r, Pipeline | ClusterPipeline):
+        raise TypeError(f"r must be a redis.Redis or a redis.RedisCluster, not {type(r).__name__}")
+    return r
 
 
 def as_text(reply: bytes | str) -> str:

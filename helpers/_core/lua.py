@@ -11,9 +11,12 @@ from helpers._core.client import Client
 
 
 class Script:
-    """One script, joined from one or more files in the folder of the module at ``beside``."""
+    """One script, joined from files in the folder of the module at ``beside``.
 
-    def __init__(self, beside: str, *files: str) -> None:
+    A file that belongs to another package is given as the full ``Path`` which that one exports.
+    """
+
+    def __init__(self, beside: str, *files: str | Path) -> None:
         folder = Path(beside).parent
         self.source = "\n".join((folder / file).read_text(encoding="utf-8") for file in files)
         self.sha = hashlib.sha1(self.source.encode(), usedforsecurity=False).hexdigest()

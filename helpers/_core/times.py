@@ -1,11 +1,19 @@
 """Clocks, calendar days and time zones."""
 
+import math
 from collections.abc import Callable
 from datetime import date, datetime, timedelta, tzinfo
 from typing import TypeAlias
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-DAY = 86_400
+from helpers._core import checks
+from helpers._core.client import Client
+
+HOUR, DAY = 3_600, 86_400
+MAX_DAYS = 3_660
+# The years 1843 to 2223. The latest, plus twenty years, is under 2**53 microseconds.
+EARLIEST, LATEST = -4e9, 8e9
+
 ClockFn: TypeAlias = Callable[[], float]
 
 
@@ -13,6 +21,19 @@ def check_clock(clock: ClockFn | None) -> ClockFn | None:
     if clock is not None and not callable(clock):
         raise TypeError(f"clock must be a callable or None, not {type(clock).__name__}")
     return clock
+
+
+def read_clock(clock: ClockFn) -> float:
+    now = checks.number("clock()", clock())
+    # One reading in milliseconds would age every share out, and refill every bucket.
+    if not EARLIEST <= now <= LATEST:
+        raise ValueError(f"clock() must return Unix seconds (not milliseconds), not {now}")
+    return now
+
+
+def current_second(r: Client, clock: ClockFn | None) -> int:
+    """The clock's time, floored. Without a clock, that takes a round trip to the server."""
+    return int(r.time()[0]) if clock is None else math.floor(read_clock(clock))
 
 
 def garbage_ttl(seconds: float, clock: ClockFn | None) -> float:
@@ -37,7 +58,10 @@ def local_day(argument: str, when: object, tz: tzinfo) -> date:
         raise TypeError(f"{argument} must be a datetime, not {type(when).__name__}")
     if when.utcoffset() is None:
         raise ValueError(f"{argument} needs a time zone, as in datetime(..., tzinfo=UTC)")
-    return when.astimezone(tz).date()
+    try:
+        return when.astimezone(tz).date()
+    except OverflowError:
+        raise ValueError(f"{argument} must fall in the years 1 to 9999, not at {when}") from None
 
 
 def check_day(argument: str, day: object) -> date:
@@ -47,12 +71,12 @@ def check_day(argument: str, day: object) -> date:
     return day
 
 
-def day_range(first_day: object, last_day: object, most: int) -> list[date]:
+def day_range(first_day: object, last_day: object) -> list[date]:
     """Every day from the first to the last, both included."""
     first, last = check_day("first_day", first_day), check_day("last_day", last_day)
     count = (last - first).days + 1
     if count < 1:
         raise ValueError(f"last_day ({last}) is before first_day ({first})")
-    if count > most:
-        raise ValueError(f"first_day to last_day may span {most:,} days, not {count:,}")
+    if count > MAX_DAYS:
+        raise ValueError(f"first_day to last_day may span {MAX_DAYS:,} days, not {count:,}")
     return [first + timedelta(days=offset) for offset in range(count)]

@@ -5,8 +5,9 @@ from datetime import date, datetime, tzinfo
 from typing import Any
 
 from helpers._core import checks
-from helpers._core.client import Client
-from helpers._core.daily import MAX_DAYS, Calendar, batch
+from helpers._core.batches import batch
+from helpers._core.client import Client, check_client
+from helpers._core.daily import Calendar
 from helpers._core.lua import Script
 from helpers._core.times import ClockFn, check_day, day_range
 from helpers.checkins import _cohorts, _lists, _streaks
@@ -41,7 +42,7 @@ class CheckIns:
         clock: ClockFn | None = None,
     ) -> None:
         name = checks.text("name", name)
-        self._r = r
+        self._r = check_client(r)
         self._layout = Layout(name, name if group is None else checks.text("group", group))
         self._calendar = Calendar(tz, keep_days, clock)
 
@@ -82,7 +83,7 @@ class CheckIns:
         self, first_day: date, last_day: date, *, on: str = "any", ids: range | None = None
     ) -> int:
         """How many users checked in on ``"any"`` day of a range, or on ``"all"`` of them."""
-        indexes = [self._layout.index(day) for day in day_range(first_day, last_day, MAX_DAYS)]
+        indexes = [self._layout.index(day) for day in day_range(first_day, last_day)]
         operation = OPERATIONS[checks.one_of("on", on, OPERATIONS)]
         ids = check_ids("ids", ids)
         arguments = [operation, ids.start, ids.stop - 1, SHARD_IDS]
@@ -92,7 +93,7 @@ class CheckIns:
         self, first_day: date, last_day: date, *, on: str = "any", ids: range | None = None
     ) -> list[int]:
         """The users whom ``count_active`` counts, in ascending order."""
-        days = day_range(first_day, last_day, MAX_DAYS)
+        days = day_range(first_day, last_day)
         on = checks.one_of("on", on, OPERATIONS)
         return _lists.active(self._r, self._layout, days, on, check_ids("ids", ids))
 
@@ -109,7 +110,7 @@ class CheckIns:
 
     def inactive(self, population: Iterable[int], first_day: date, last_day: date) -> list[int]:
         """The users whom ``count_inactive`` counts, in ascending order."""
-        days = day_range(first_day, last_day, MAX_DAYS)
+        days = day_range(first_day, last_day)
         return _lists.inactive(self._r, self._layout, days, population)
 
     def queue_count(self, pipeline: Any, day: date) -> Callable[[Any], int]:
@@ -121,7 +122,7 @@ class CheckIns:
 
     def history(self, user_id: int, first_day: date, last_day: date) -> list[date]:
         """The days of a range on which the user checked in, earliest first."""
-        days = day_range(first_day, last_day, MAX_DAYS)
+        days = day_range(first_day, last_day)
         return _streaks.history(self._r, self._layout, user_id, days)
 
     def streak(self, user_id: int, day: date) -> int:

@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 from helpers._core import checks
 from helpers._core.client import Client
-from helpers._core.daily import MAX_DAYS
 from helpers._core.lua import Script
-from helpers._core.times import check_day
+from helpers._core.times import MAX_DAYS, check_day
 from helpers.checkins._layout import Layout
 
 COHORTS = Script(__file__, "combine.lua", "cohorts.lua")

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from uuid import UUID
 
 from helpers._core import checks
-from helpers._core.client import Client, as_text
-from helpers._core.daily import batch
+from helpers._core.batches import batch
+from helpers._core.client import Client, as_text, check_client
 from helpers._core.keys import key
 from helpers._core.lua import Script
 
@@ -20,7 +20,7 @@ class DenseIds:
     """
 
     def __init__(self, r: Client, name: str) -> None:
-        self._r = r
+        self._r = check_client(r)
         tag = (checks.text("name", name),)
         self._numbers, self._ids = key("dense", tag, "numbers"), key("dense", tag, "ids")
 

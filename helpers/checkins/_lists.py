@@ -7,8 +7,8 @@ from functools import reduce
 
 from redis.client import NEVER_DECODE
 
+from helpers._core.batches import batch
 from helpers._core.client import Client
-from helpers._core.daily import batch
 from helpers.checkins._layout import SHARD_IDS, Layout, check_id
 
 MAX_LISTED = 1_000_000

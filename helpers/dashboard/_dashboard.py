@@ -5,7 +5,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from helpers._core import checks
-from helpers._core.client import Client
+from helpers._core.client import Client, check_client
 from helpers._core.daily import Calendar
 from helpers._core.keys import key
 from helpers._core.lua import Script
@@ -47,7 +47,7 @@ class Dashboard:
         keep_days: int | None = None,
         clock: ClockFn | None = None,
     ) -> None:
-        self._r = r
+        self._r = check_client(r)
         self._name = checks.text("name", name)
         self._calendar = Calendar(tz, keep_days, clock)
         # One name means one hash tag, so on a cluster a single node holds all four.

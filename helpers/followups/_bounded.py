@@ -4,27 +4,39 @@ from collections.abc import Iterable
 from typing import cast
 
 from helpers._core import checks
-from helpers._core.client import Client, as_text
+from helpers._core.batches import steps
+from helpers._core.client import Client, as_text, check_client
 from helpers._core.entry import Entry
 from helpers._core.keys import key
 from helpers._core.lua import Script
-from helpers._core.times import DAY, ClockFn, check_clock
-from helpers.followups._common import current_second
-from helpers.trending import Outcome, Share
-from helpers.trending._buckets import HOUR, TOP
-from helpers.trending._shards import merge_top
-from helpers.trending._shares import (
-    MAX_SECONDS,
-    MAX_TOP,
+from helpers._core.shares import (
+    MAX_HORIZON,
+    MAX_SKEW,
+    SHARE_IDS,
     SHARES_PER_STEP,
+    Outcome,
+    Share,
     check_shares,
-    check_window,
     pack,
+)
+from helpers._core.times import (
+    DAY,
+    HOUR,
+    ClockFn,
+    check_clock,
+    current_second,
+)
+from helpers._core.windows import (
+    MAX_TOP,
+    bucket_start,
+    bucket_starts,
+    check_window,
+    top_of_sum,
 )
 
 MAX_CAPACITY = 10_000
 
-RECORD = Script(__file__, "../trending/ids.lua", "bounded_record.lua")
+RECORD = Script(__file__, SHARE_IDS, "bounded_record.lua")
 
 
 class BoundedTrending:
@@ -50,23 +62,23 @@ class BoundedTrending:
         horizon: int = 600,
         skew: int = 60,
     ) -> None:
-        self._r = r
+        self._r = check_client(r)
         self._clock = check_clock(clock)
-        self._capacity = checks.whole("capacity", capacity, 1, MAX_CAPACITY)
-        self._horizon = checks.whole("horizon", horizon, 1, MAX_SECONDS)
-        self._skew = checks.whole("skew", skew, 0, DAY)
-        self._prefix = key("bounded", (checks.text("name", name),), self._capacity)
+        self.name = checks.text("name", name)
+        self.capacity = checks.whole("capacity", capacity, 1, MAX_CAPACITY)
+        self.horizon = checks.whole("horizon", horizon, 1, MAX_HORIZON)
+        self.skew = checks.whole("skew", skew, 0, MAX_SKEW)
+        self._prefix = key("bounded", (self.name,), self.capacity)
 
     def record(self, shares: Iterable[Share]) -> list[Outcome]:
         """Count shares in their own hours, and say what became of each, as ``Trending`` does."""
         batch = check_shares(shares)
         now = current_second(self._r, self._clock)
-        accepted = [_hours(now)[0], now + self._skew]
-        ttls = [DAY + self._skew, max(DAY, self._horizon)]
-        settings = [now, self._horizon, *accepted, *ttls, self._capacity]
+        accepted = [bucket_starts(now, HOUR, DAY)[0], now + self.skew]
+        ttls = [DAY + self.skew, max(DAY, self.horizon)]
+        settings = [now, self.horizon, *accepted, *ttls, self.capacity]
         outcomes = []
-        for start in range(0, len(batch), SHARES_PER_STEP):
-            step = batch[start : start + SHARES_PER_STEP]
+        for step in steps(batch, SHARES_PER_STEP):
             keys = [f"{self._prefix}:recorded", *(self._hour_key(share.at) for share in step)]
             reply = RECORD(self._r, keys, [*settings, pack(step)])
             outcomes += [cast(Outcome, as_text(word)) for word in reply]
@@ -76,9 +88,7 @@ class BoundedTrending:
         """The ``n`` highest scores of the day. Each is within ``error()`` of its true count."""
         check_window(window, self.windows)
         n = checks.whole("n", n, 0, MAX_TOP)
-        if n == 0:
-            return []
-        return merge_top([TOP(self._r, [f"{self._prefix}:sum", *self._day_keys()], [n, 1])], n)
+        return top_of_sum(self._r, f"{self._prefix}:sum", [[hour] for hour in self._day_keys()], n)
 
     def error(self) -> int:
         """The most by which any score can be wrong, either way. An absent article scores 0.
@@ -87,18 +97,14 @@ class BoundedTrending:
         out had earned more. So this is the sum of the full hours' lowest scores.
         """
         pipe = self._r.pipeline(transaction=False)
-        last = self._capacity - 1
+        last = self.capacity - 1
         for hour in self._day_keys():
             pipe.zrevrange(hour, last, last, withscores=True)
         return sum(int(score) for rows in pipe.execute() for _, score in rows)
 
     def _day_keys(self) -> list[str]:
-        return [self._hour_key(hour) for hour in _hours(current_second(self._r, self._clock))]
+        now = current_second(self._r, self._clock)
+        return [self._hour_key(hour) for hour in bucket_starts(now, HOUR, DAY)]
 
     def _hour_key(self, at: float) -> str:
-        return f"{self._prefix}:{int(at - at % HOUR)}"
-
-
-def _hours(now: int) -> range:
-    newest = now - now % HOUR
-    return range(newest - 23 * HOUR, newest + 1, HOUR)
+        return f"{self._prefix}:{bucket_start(at, HOUR)}"

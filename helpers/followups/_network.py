@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterable
 
 from helpers._core import checks
-from helpers._core.entry import Entry
-from helpers.followups._common import ranked
+from helpers._core.entry import Entry, rank
+from helpers._core.windows import (
+    MAX_TOP,
+)
 from helpers.followups._receipts import Receipts
-from helpers.trending._shares import MAX_TOP
 
 
 def network_top(receipts: Receipts, users: Iterable[str], window: int, n: int = 10) -> list[Entry]:
@@ -22,4 +23,4 @@ def network_top(receipts: Receipts, users: Iterable[str], window: int, n: int = 
     votes: Counter[str] = Counter()
     for shares in receipts.recent(users, window).values():
         votes.update({share.article for share in shares})
-    return ranked(votes, n)
+    return rank(votes.items(), n)

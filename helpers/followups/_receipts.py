@@ -4,15 +4,22 @@ import json
 from collections.abc import Iterable
 
 from helpers._core import checks
-from helpers._core.client import Client
-from helpers._core.daily import batch
+from helpers._core.batches import batch
+from helpers._core.client import Client, check_client
 from helpers._core.keys import key
 from helpers._core.lua import Script
-from helpers._core.times import ClockFn, check_clock, garbage_ttl
-from helpers.followups._common import current_second
+from helpers._core.shares import check_share
+from helpers._core.times import (
+    ClockFn,
+    check_clock,
+    current_second,
+    garbage_ttl,
+)
+from helpers._core.windows import (
+    check_window,
+)
 from helpers.followups._spread import SpreadTrending
 from helpers.trending import Outcome, Share, Trending
-from helpers.trending._shares import check_share, check_window
 
 MAX_USERS = 5_000
 NEWEST_PER_USER = 100
@@ -36,7 +43,7 @@ class Receipts:
         if not isinstance(board, Trending | SpreadTrending):
             kind = type(board).__name__
             raise TypeError(f"board must be a Trending or a SpreadTrending, not {kind}")
-        self._r = r
+        self._r = check_client(r)
         self._name = checks.text("name", name)
         self._board = board
         self._clock = check_clock(clock)

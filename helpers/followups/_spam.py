@@ -3,12 +3,12 @@
 from typing import Literal, cast
 
 from helpers._core import checks
-from helpers._core.client import Client, as_text
+from helpers._core.client import Client, as_text, check_client
 from helpers._core.keys import escape, key
 from helpers._core.lua import Script
+from helpers._core.shares import check_share
 from helpers._core.times import DAY
 from helpers.trending import Share
-from helpers.trending._shares import check_share
 
 HISTORY = 200
 
@@ -28,7 +28,7 @@ class SpamFilter:
     def __init__(
         self, r: Client, name: str, *, pace: int = 5, per: int = 600, repeats: int = 3
     ) -> None:
-        self._r = r
+        self._r = check_client(r)
         self._name = checks.text("name", name)
         self._rules = [
             checks.whole("pace", pace, 1, HISTORY),

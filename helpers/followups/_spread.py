@@ -1,15 +1,17 @@
 """A hot key: dividing one article's shares between several boards, and adding them up to read."""
 
-from collections import Counter, defaultdict
+import zlib
+from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from helpers._core import checks
-from helpers._core.daily import batch
-from helpers._core.entry import Entry
-from helpers.followups._common import ranked
+from helpers._core.batches import batch
+from helpers._core.entry import Entry, rank
+from helpers._core.shares import check_share, check_shares, record_in_steps
+from helpers._core.windows import (
+    MAX_TOP,
+)
 from helpers.trending import Outcome, Share, Trending
-from helpers.trending._shards import shard_of
-from helpers.trending._shares import MAX_TOP, check_share, check_shares
 
 MAX_LANES = 64
 MAX_HOT = 100
@@ -36,19 +38,13 @@ class SpreadTrending:
         if len({(board.windows, board.horizon, board.skew) for board in boards}) > 1:
             raise ValueError("lanes must have the windows, horizon and skew of main")
         self._hot = _check_hot({} if hot is None else hot)
-        self.windows, self.skew = main.windows, main.skew
+        self.windows, self.horizon, self.skew = main.windows, main.horizon, main.skew
 
     def record(self, shares: Iterable[Share]) -> list[Outcome]:
         """Count shares, and say what became of each, as ``Trending`` does."""
-        checked = check_shares(shares)
-        by_board = defaultdict(list)
-        for position, share in enumerate(checked):
-            by_board[self._board_of(share)].append(position)
-        outcomes: dict[int, Outcome] = {}
-        for board, positions in by_board.items():
-            replies = board.record([checked[position] for position in positions])
-            outcomes.update(zip(positions, replies, strict=True))
-        return [outcomes[position] for position in range(len(checked))]
+        return record_in_steps(
+            check_shares(shares), self._board_of, lambda board, step: board.record(step)
+        )
 
     def retract(self, share: Share) -> list[int]:
         """Take a share back from the windows that still hold it, and return those windows."""
@@ -70,11 +66,11 @@ class SpreadTrending:
             spread.update({entry.member: int(entry.score) for entry in lane.top(window, MAX_TOP)})
         for article, count in spread.items():
             leaders[article] = count + self._main.count(window, article)
-        return ranked(leaders, n)
+        return rank(leaders.items(), n)
 
     def _board_of(self, share: Share) -> Trending:
         if share.article in self._hot and share.at >= self._hot[share.article]:
-            return self._lanes[shard_of(share.id, len(self._lanes))]
+            return self._lanes[zlib.crc32(share.id.encode()) % len(self._lanes)]
         return self._main
 
 

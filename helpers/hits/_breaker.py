@@ -6,8 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TypeVar
 
-from redis.exceptions import RedisClusterException, RedisError
-
+from helpers._core.client import REDIS_FAILURES
 from helpers._core.times import ClockFn
 
 Result = TypeVar("Result")
@@ -20,6 +19,9 @@ log = logging.getLogger("helpers.hits")
 
 class Unavailable(Exception):
     """Redis failed, took too long, or failed so recently that it was not asked."""
+
+
+CALL_FAILURES = (*REDIS_FAILURES, TimeoutError, Unavailable)
 
 
 class Breaker:
@@ -39,7 +41,7 @@ class Breaker:
         threading.Thread(target=_settle, args=(outcome, work), daemon=True).start()
         try:
             result = outcome.result(self._timeout)
-        except (RedisError, RedisClusterException, TimeoutError, Unavailable) as error:
+        except CALL_FAILURES as error:
             with self._lock:
                 if self._paused_at is None:
                     log.warning("Redis is unavailable, so hits go uncounted: %r", error)

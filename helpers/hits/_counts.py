@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from helpers._core import checks
-from helpers._core.client import Client, as_number, as_text
-from helpers._core.entry import Entry
+from helpers._core.client import Client, check_client
+from helpers._core.entry import Entry, rank_replies
 from helpers._core.keys import key
 from helpers._core.lua import Script
 
@@ -31,7 +31,7 @@ class PathCounts:
 
     def __init__(self, r: Client, name: str, capacity: int = 1_000) -> None:
         tag = (checks.text("name", name),)
-        self._r = r
+        self._r = check_client(r)
         self._capacity = checks.whole("capacity", capacity, 1, MAX_CAPACITY)
         self._keys = [key("hits", tag, "counts"), key("hits", tag, "dropped")]
 
@@ -44,13 +44,7 @@ class PathCounts:
         n = checks.whole("n", n, 0, MAX_TOP)
         # For n = 0 the last index would be -1, which Redis reads as "to the end".
         rows, dropped = _TOP(self._r, self._keys, (max(n - 1, 0),))
-        entries: list[Entry] = []
-        for path, text in zip(rows[::2], rows[1::2], strict=True):
-            count = as_number(text)
-            tied = entries and entries[-1].score == count
-            rank = entries[-1].rank if tied else len(entries) + 1
-            entries.append(Entry(as_text(path), count, rank))
-        return Ranking(entries[:n], int(dropped))
+        return Ranking(rank_replies([rows], n), int(dropped))
 
     def clear(self) -> None:
         """Forget every count."""

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from helpers._core import checks
-from helpers._core.client import Client, as_text
+from helpers._core.batches import steps
+from helpers._core.client import Client, as_text, check_client
 from helpers._core.keys import key
 from helpers._core.lua import Script
 from helpers.ingest._messages import MAX_BATCH, VERSION
@@ -35,7 +36,7 @@ class SetAside:
     """
 
     def __init__(self, r: Client, name: str, keep: int = 10_000) -> None:
-        self._r = r
+        self._r = check_client(r)
         self.name = checks.text("name", name)
         # With less than a batch, a redelivered batch would push its own messages out.
         self.keep = checks.whole("keep", keep, MAX_BATCH, 1_000_000)
@@ -44,8 +45,8 @@ class SetAside:
     def add(self, rejected: Sequence[Rejected]) -> None:
         """Set messages aside. Only the first 2,000 bytes of a body are kept."""
         rows = [_row(message) for message in rejected]
-        for start in range(0, len(rows), PER_STEP):
-            words = [word for row in rows[start : start + PER_STEP] for word in row]
+        for step in steps(rows, PER_STEP):
+            words = [word for row in step for word in row]
             SET_ASIDE(self._r, self._keys, [self.keep, *words])
 
     def counts(self) -> dict[str, int]:

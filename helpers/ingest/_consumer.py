@@ -6,9 +6,8 @@ from collections.abc import Iterable, Sequence
 from threading import Event
 from typing import Protocol
 
-from redis.exceptions import RedisClusterException, RedisError
-
 from helpers._core import checks
+from helpers._core.client import REDIS_FAILURES
 from helpers.ingest._aside import Rejected, SetAside
 from helpers.ingest._messages import Message, decode
 from helpers.trending import Outcome, Share
@@ -77,6 +76,6 @@ class Consumer:
         while not stop.is_set():
             try:
                 self.step()
-            except (RedisError, RedisClusterException) as error:
+            except REDIS_FAILURES as error:
                 log.warning("Redis failed, so the batch waits: %s", error)
                 stop.wait(retry_after)

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from helpers._core import checks
+from helpers._core.batches import steps
+from helpers._core.shares import check_shares
 from helpers.ingest._messages import MAX_BATCH, Message, encode
 from helpers.trending import Share
-from helpers.trending._shares import check_shares
 
 log = logging.getLogger("helpers.ingest")
 
@@ -46,8 +47,8 @@ class KafkaProducer:
             if error:
                 errors.append(error.str())
 
-        for start in range(0, len(batch), MAX_BATCH):
-            for share in batch[start : start + MAX_BATCH]:
+        for step in steps(batch, MAX_BATCH):
+            for share in step:
                 self._producer.produce(
                     self._topic, encode(share), key=share.article, on_delivery=delivered
                 )

@@ -3,8 +3,8 @@
 import json
 from typing import NamedTuple
 
+from helpers._core.shares import check_share
 from helpers.trending import Share
-from helpers.trending._shares import check_share
 
 VERSION = 1
 MAX_BATCH = 1_000

@@ -7,14 +7,14 @@ from contextlib import suppress
 from typing import Any
 
 from redis.client import NEVER_DECODE
-from redis.exceptions import RedisClusterException, RedisError, ResponseError
+from redis.exceptions import ResponseError
 
 from helpers._core import checks
-from helpers._core.client import Client, as_text
+from helpers._core.client import REDIS_FAILURES, Client, as_text, check_client
 from helpers._core.keys import key
+from helpers._core.shares import check_shares
 from helpers.ingest._messages import MAX_BATCH, Message, encode
 from helpers.trending import Share
-from helpers.trending._shares import check_shares
 
 GROUP, FIELD = "counters", b"share"
 
@@ -27,7 +27,7 @@ class StreamProducer:
     """Adds shares to the stream called ``name``."""
 
     def __init__(self, r: Client, name: str) -> None:
-        self._r = r
+        self._r = check_client(r)
         self.key = _stream_key(name)
 
     def send(self, shares: Iterable[Share]) -> None:
@@ -46,7 +46,7 @@ class StreamSource:
     """
 
     def __init__(self, r: Client, name: str, batch: int = 500, claim_after: float = 10) -> None:
-        self._r = r
+        self._r = check_client(r)
         self.key = _stream_key(name)
         self._batch = checks.whole("batch", batch, 1, MAX_BATCH)
         if checks.number("claim_after", claim_after) < 0:
@@ -79,7 +79,7 @@ class StreamSource:
 
     def close(self) -> None:
         """Leave the group, unless that would drop messages that are not yet committed."""
-        with suppress(RedisError, RedisClusterException):
+        with suppress(*REDIS_FAILURES):
             if not self._r.xpending_range(self.key, GROUP, "-", "+", 1, self._me):
                 self._r.xgroup_delconsumer(self.key, GROUP, self._me)
 

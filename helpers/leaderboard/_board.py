@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from helpers._core import checks
-from helpers._core.client import Client
+from helpers._core.client import Client, check_client
 from helpers._core.entry import Entry
 from helpers._core.times import DAY, ClockFn, check_clock
 from helpers.leaderboard._changes import Change, Changes, checked_members, checked_rows
@@ -57,7 +57,7 @@ class Leaderboard:
         clock: ClockFn | None = None,
     ) -> None:
         self._store = Store(
-            r,
+            check_client(r),
             path=(checks.text("name", name),),
             group=name if group is None else checks.text("group", group),
             order=checks.one_of("order", order, ("high", "low")),

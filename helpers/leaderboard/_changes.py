@@ -1,10 +1,10 @@
 """One write to a board, and the checks that writes and lists of members must pass."""
 
 from collections.abc import Iterable, Mapping
-from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
 from helpers._core import checks
+from helpers._core.batches import batch
 from helpers.leaderboard._store import MAX_BATCH, Row, Store
 from helpers.leaderboard._ties import SECOND_FIELD, to_prefix
 
@@ -49,9 +49,5 @@ def _checked_row(store: Store, verb: str, row: object) -> Row:
 
 def checked_members(members: Iterable[str]) -> list[str]:
     """The members in their order, each once."""
-    if isinstance(members, str | bytes) or not isinstance(members, Iterable):
-        raise TypeError(f"members must be a collection of str, not {type(members).__name__}")
-    listed = [checks.text("member", member) for member in islice(members, MAX_BATCH + 1)]
-    if len(listed) > MAX_BATCH:
-        raise ValueError(f"members may hold at most {MAX_BATCH:,} names")
+    listed = [checks.text("member", member) for member in batch("members", members, MAX_BATCH)]
     return list(dict.fromkeys(listed))

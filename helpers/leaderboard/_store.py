@@ -4,16 +4,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
+from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from redis.exceptions import ResponseError
 
-from helpers._core import checks
+from helpers._core.batches import steps
 from helpers._core.client import Client, as_number, as_text
 from helpers._core.entry import Entry
 from helpers._core.keys import key
 from helpers._core.lua import Script
-from helpers._core.times import ClockFn
+from helpers._core.times import ClockFn, read_clock
 from helpers.leaderboard._ties import PREFIX_WIDTH
 
 # Redis serves nobody else while a script runs, so no call handles more entries than this.
@@ -23,13 +24,17 @@ MAX_WRITES = 250  # a change takes about a dozen commands
 # Member, value, event id and prefix, as write.lua takes them. The last two may be empty.
 Row: TypeAlias = tuple[str, int | float, str, str]
 
+LUA = Path(__file__).with_name("lua")
+READING = (LUA / "board.lua", LUA / "reading.lua")
+WRITING = (LUA / "board.lua", LUA / "writing.lua")
+
 
 def read_script(name: str) -> Script:
-    return Script(__file__, "lua/board.lua", "lua/reading.lua", f"lua/{name}.lua")
+    return Script(__file__, *READING, f"lua/{name}.lua")
 
 
 def write_script(name: str) -> Script:
-    return Script(__file__, "lua/board.lua", "lua/writing.lua", f"lua/{name}.lua")
+    return Script(__file__, *WRITING, f"lua/{name}.lua")
 
 
 _AMONG = read_script("among")
@@ -102,19 +107,15 @@ class Store:
 
     def write(self, verb: str, rows: Sequence[Row]) -> list[int | float]:
         scores = []
-        for start in range(0, len(rows), MAX_WRITES):
-            batch = chain.from_iterable(rows[start : start + MAX_WRITES])
+        for step in steps(rows, MAX_WRITES):
             header = (verb, self.ttl(), self.remember, self._microseconds())
-            scores += self.run(_WRITE, self.keys, *header, *batch)
+            scores += self.run(_WRITE, self.keys, *header, *chain.from_iterable(step))
         return [as_number(score) for score in scores]
 
     def _microseconds(self) -> int | str:
         if self.clock is None:
             return ""  # the script asks the server
-        now = checks.number("clock()", self.clock())
-        if abs(now) > 8e9:  # in microseconds, that is near the last exact double
-            raise ValueError(f"clock() must return Unix seconds, not {now}")
-        return round(now * 1e6)
+        return round(read_clock(self.clock) * 1e6)
 
     def move_onto(self, target: "Store") -> None:
         self.run(_REPLACE, self.keys + target.keys, target.ttl())

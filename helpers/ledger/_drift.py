@@ -1,9 +1,10 @@
 """Telling a wrong score from one that is only late."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import NamedTuple
 
+from helpers._core.batches import steps
 from helpers.ledger._journal import Bookmark, Journal
 from helpers.ledger._mirror import BATCH, Mirror
 
@@ -23,7 +24,7 @@ def find_drift(
     with open_journal() as journal:
         was_built = journal.was_built()
 
-    def due(bookmark: Bookmark, members: list[str] | None = None) -> dict[str, int]:
+    def due(bookmark: Bookmark, members: Sequence[str] | None = None) -> dict[str, int]:
         with open_journal() as journal:
             if journal.holds(bookmark):
                 return journal.totals(bookmark.position, members)
@@ -35,8 +36,7 @@ def find_drift(
     suspects = sorted(m for m in expected | found if expected.get(m) != found.get(m))
 
     drift = []
-    for start in range(0, len(suspects), BATCH):
-        members = suspects[start : start + BATCH]
+    for members in steps(suspects, BATCH):
         bookmark, scores = live.look(members)
         totals = due(bookmark, members)
         drift += [Drift(member, totals.get(member), scores.get(member)) for member in members]

@@ -9,18 +9,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from uuid import uuid4
 
-from redis.exceptions import RedisClusterException, RedisError
 from sqlalchemy import Connection, Engine
 
 from helpers._core import checks
-from helpers._core.client import Client
+from helpers._core.client import REDIS_FAILURES, Client
 from helpers.leaderboard import Leaderboard
 from helpers.ledger._drift import Drift, find_drift
 from helpers.ledger._journal import Award, Bookmark, Journal
 from helpers.ledger._mirror import BATCH, Mirror
 from helpers.ledger._schema import install
 
-REDIS_FAILURES = (RedisError, RedisClusterException)
 DRAFT_TTL = 3_600  # clears away the work of a rebuild that was killed
 log = logging.getLogger("helpers.ledger")
 

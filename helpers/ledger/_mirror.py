@@ -1,7 +1,6 @@
 """The Redis side: a leaderboard that changes only together with its bookmark.
 
-This is the one file that knows a leaderboard's insides. Its scripts start with the
-leaderboard's own, so that scores and bookmark change in one atomic step.
+Its scripts start with the leaderboard's own, so that scores and bookmark change in one atomic step.
 """
 
 from collections.abc import Mapping, Sequence
@@ -12,23 +11,24 @@ from redis import RedisError
 from helpers._core.client import as_number, as_text
 from helpers._core.lua import Script
 from helpers.leaderboard import Leaderboard
-from helpers.leaderboard._store import MAX_BATCH as BATCH
+from helpers.leaderboard._extending import MAX_BATCH, REPLACING, WRITING, store_of
 from helpers.ledger._journal import START, Bookmark
 
+BATCH = MAX_BATCH
 # What a board with no bookmark reports. No ledger holds it.
 NOWHERE = Bookmark(-1, "")
 
-_START = ("../leaderboard/lua/board.lua", "../leaderboard/lua/writing.lua", "lua/bookmark.lua")
+_START = (*WRITING, "lua/bookmark.lua")
 _LOOK = Script(__file__, *_START, "lua/look.lua")
 _ADVANCE = Script(__file__, *_START, "lua/guard.lua", "lua/advance.lua")
-_REPLACE = Script(__file__, *_START, "lua/guard.lua", "../leaderboard/lua/replace.lua")
+_REPLACE = Script(__file__, *_START, "lua/guard.lua", REPLACING)
 
 
 class Mirror:
     """A board and its bookmark. With a ``ttl``, it goes that long after its last write."""
 
     def __init__(self, board: Leaderboard, ttl: int = 0) -> None:
-        self._store, self._ttl = board._store, ttl
+        self._store, self._ttl = store_of(board), ttl
 
     def bookmark(self) -> Bookmark:
         return self.look([])[0]

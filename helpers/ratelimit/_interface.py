@@ -6,13 +6,11 @@ import time
 from abc import ABC, abstractmethod
 from typing import Any
 
-from redis.exceptions import RedisClusterException, RedisError
-
 from helpers._core import checks
-from helpers._core.client import Client
-from helpers._core.times import ClockFn, check_clock, garbage_ttl
+from helpers._core.client import REDIS_FAILURES, Client, check_client
+from helpers._core.times import ClockFn, check_clock, garbage_ttl, read_clock
 from helpers.ratelimit._decision import Decision, Degraded
-from helpers.ratelimit._microseconds import MILLION, microseconds, read_clock, seconds_to_wait
+from helpers.ratelimit._microseconds import MILLION, microseconds, seconds_to_wait
 
 MAX_LIMIT = 10**15
 OUTAGE_RETRY_SECONDS = 1.0
@@ -27,7 +25,7 @@ class Limiter(ABC):
     def __init__(
         self, r: Client, name: str, limit: int, clock: ClockFn | None, on_error: str
     ) -> None:
-        self._r = r
+        self._r = check_client(r)
         self._name = checks.text("name", name)
         self._limit = checks.whole("limit", limit, 1, MAX_LIMIT)
         self._clock = check_clock(clock)
@@ -80,7 +78,7 @@ class Limiter(ABC):
 
         try:
             remaining, retry, reset = self._run(identity, call)
-        except (RedisError, RedisClusterException) as error:
+        except REDIS_FAILURES as error:
             if self._on_error == "raise":
                 raise
             return self._decide_without_redis(cost, error)

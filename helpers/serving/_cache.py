@@ -8,12 +8,11 @@ from dataclasses import dataclass, field
 from threading import Lock
 from typing import NamedTuple, Protocol
 
-from redis.exceptions import RedisClusterException, RedisError
-
 from helpers._core import checks
+from helpers._core.client import REDIS_FAILURES
 from helpers._core.entry import Entry
 from helpers._core.times import ClockFn, check_clock
-from helpers.trending._shares import MAX_TOP, check_window
+from helpers._core.windows import MAX_TOP, check_window
 
 PERIODS = {300: 5, 3600: 10, 86400: 60}
 RETRY_AFTER = 1
@@ -89,7 +88,7 @@ class BoardCache:
         try:
             slot.copy = (self._shares.top(window, self.n), started)
             slot.due = started + self.periods[window]
-        except (RedisError, RedisClusterException) as error:
+        except REDIS_FAILURES as error:
             # Without a pause, every reader would try a server that is already in trouble.
             slot.due = self._clock() + RETRY_AFTER
             log.warning("Redis failed, so the window %d is not refreshed: %s", window, error)

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
+from helpers._core.shares import check_shares
+from helpers._core.windows import check_window
 from helpers.trending import Entry, Outcome, Share, Trending
-from helpers.trending._shares import check_shares, check_window
 
 
 class ServerPerWindow:

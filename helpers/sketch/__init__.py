@@ -3,7 +3,8 @@
 ``SketchedTrending`` keeps a Count-Min Sketch and a short list of candidates for each hour.
 """
 
+from helpers._core.entry import Entry
+from helpers._core.shares import Outcome, Share
 from helpers.sketch._sketched import SketchedTrending
-from helpers.trending import Entry, Outcome, Share
 
 __all__ = ["Entry", "Outcome", "Share", "SketchedTrending"]

@@ -1,43 +1,39 @@
 """A Count-Min Sketch and a list of candidates for each hour, added up for each read."""
 
-import heapq
 import math
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, TypeVar, cast
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, cast
 
 from helpers._core import checks
-from helpers._core.client import Client, as_text
-from helpers._core.entry import Entry
+from helpers._core.batches import steps
+from helpers._core.client import Client, as_text, check_client
+from helpers._core.entry import Entry, rank
 from helpers._core.keys import key
 from helpers._core.lua import Script
-from helpers._core.times import DAY, ClockFn, check_clock, garbage_ttl
-from helpers.sketch._counts import check_counts, pack_counts
-from helpers.sketch._grid import MAX_DEPTH, MAX_WIDTH, pack_slots
-from helpers.trending._shards import merge_top
-from helpers.trending._shares import (
-    MAX_SECONDS,
+from helpers._core.shares import (
+    MAX_HORIZON,
+    MAX_SKEW,
+    SHARE_IDS,
     Outcome,
     Share,
     check_shares,
-    check_window,
-    check_windows,
     pack,
-    read_clock,
+    record_in_steps,
 )
+from helpers._core.times import DAY, HOUR, ClockFn, check_clock, current_second, garbage_ttl
+from helpers._core.windows import bucket_start, bucket_starts, check_window, check_windows
+from helpers.sketch._counts import check_counts, pack_counts
+from helpers.sketch._grid import MAX_DEPTH, MAX_WIDTH, pack_slots
 
-HOUR = 3600
 MAX_WINDOW = 7 * DAY
 MAX_CANDIDATES = 5_000
 # Redis serves nobody else while a script runs, so long jobs are split.
 ARTICLES_PER_STEP = 200
 COUNTERS_PER_READ = 4_000
 
-RECORD = Script(__file__, "../trending/ids.lua", "hour.lua", "record.lua")
-RECORD_COUNTS = Script(__file__, "../trending/ids.lua", "hour.lua", "record_counts.lua")
+RECORD = Script(__file__, SHARE_IDS, "hour.lua", "record.lua")
+RECORD_COUNTS = Script(__file__, SHARE_IDS, "hour.lua", "record_counts.lua")
 ESTIMATE = Script(__file__, "estimate.lua")
-
-Item = TypeVar("Item")
 
 
 class SketchedTrending:
@@ -65,7 +61,7 @@ class SketchedTrending:
         horizon: int = 600,
         skew: int = 60,
     ) -> None:
-        self._r = r
+        self._r = check_client(r)
         self._clock = check_clock(clock)
         self.name = checks.text("name", name)
         self.windows = check_windows(windows)
@@ -76,8 +72,8 @@ class SketchedTrending:
         self.width = checks.whole("width", width, 1, MAX_WIDTH)
         self.depth = checks.whole("depth", depth, 1, MAX_DEPTH)
         self.candidates = checks.whole("candidates", candidates, 1, MAX_CANDIDATES)
-        self.horizon = checks.whole("horizon", horizon, 1, MAX_SECONDS)
-        self.skew = checks.whole("skew", skew, 0, DAY)
+        self.horizon = checks.whole("horizon", horizon, 1, MAX_HORIZON)
+        self.skew = checks.whole("skew", skew, 0, MAX_SKEW)
         self._prefix = key("sketch", (self.name,), f"{self.width}x{self.depth}")
 
     def record(self, shares: Iterable[Share]) -> list[Outcome]:
@@ -88,17 +84,14 @@ class SketchedTrending:
         """
         batch = check_shares(shares)
         now = self._now()
-        by_hour = defaultdict(list)
-        for position, share in enumerate(batch):
-            by_hour[_hour_of(share.at)].append(position)
-        outcomes: dict[int, str] = {}
-        for hour, positions in by_hour.items():
-            for step in _steps(positions, ARTICLES_PER_STEP):
-                articles = [batch[position].article for position in step]
-                packed = pack(batch[position] for position in step)
-                reply = self._write(RECORD, "recorded", hour, now, articles, packed)
-                outcomes.update(zip(step, map(as_text, reply), strict=True))
-        return [cast(Outcome, outcomes[position]) for position in range(len(batch))]
+
+        def send(hour: int, step: list[Share]) -> Any:
+            articles = [share.article for share in step]
+            return self._write(RECORD, "recorded", hour, now, articles, pack(step))
+
+        return record_in_steps(
+            batch, lambda share: bucket_start(share.at, HOUR), send, ARTICLES_PER_STEP
+        )
 
     def record_counts(self, batch_id: str, counts: Mapping[str, int], at: float) -> Outcome:
         """Count shares that are already summed by article, all in the hour of ``at``.
@@ -111,9 +104,9 @@ class SketchedTrending:
         at = math.floor(checks.number("at", at))
         now = self._now()
         outcomes = []
-        for number, step in enumerate(_steps(list(counts), ARTICLES_PER_STEP)):
+        for number, step in enumerate(steps(list(counts), ARTICLES_PER_STEP)):
             args = [f"{batch_id}:{number}", at, pack_counts(step, counts)]
-            reply = self._write(RECORD_COUNTS, "batches", _hour_of(at), now, step, *args)
+            reply = self._write(RECORD_COUNTS, "batches", bucket_start(at, HOUR), now, step, *args)
             outcomes.append(cast(Outcome, as_text(reply)))
         return "counted" if "counted" in outcomes or not counts else outcomes[-1]
 
@@ -123,19 +116,18 @@ class SketchedTrending:
         n = checks.whole("n", n, 0, self.candidates)
         if n == 0:
             return []
-        hours = _hours(window, self._now())
+        hours = bucket_starts(self._now(), HOUR, window)
         names: set[str] = set()
         for hour in hours:
             names.update(map(as_text, self._r.zrange(self._key(hour, "candidates"), 0, -1)))
         articles = sorted(names)
-        best = heapq.nlargest(n, zip(self._estimates(hours, articles), articles, strict=True))
-        return merge_top([(article, estimate) for estimate, article in best], n)
+        return rank(zip(articles, self._estimates(hours, articles), strict=True), n)
 
     def count(self, window: int, article: str) -> int:
         """The estimate for any article, candidate or not. It can be above 0 for an unshared one."""
         window = check_window(window, self.windows)
         article = checks.text("article", article)
-        return self._estimates(_hours(window, self._now()), [article])[0]
+        return self._estimates(bucket_starts(self._now(), HOUR, window), [article])[0]
 
     def clear(self) -> None:
         """Forget every id, and every hour that can be read now or has an early share."""
@@ -148,7 +140,7 @@ class SketchedTrending:
         sketches = [self._key(hour, "counters") for hour in hours]
         size = min(ARTICLES_PER_STEP, COUNTERS_PER_READ // (len(hours) * self.depth))
         estimates = []
-        for step in _steps(articles, size):
+        for step in steps(articles, size):
             slots = pack_slots(step, self.width, self.depth)
             estimates += ESTIMATE(self._r, sketches, [self.depth, slots])
         return estimates
@@ -167,23 +159,10 @@ class SketchedTrending:
         )
 
     def _now(self) -> int:
-        return int(self._r.time()[0]) if self._clock is None else read_clock(self._clock)
+        return current_second(self._r, self._clock)
 
     def _earliest(self, now: int) -> int:
-        return _hours(self.windows[-1], now)[0]
+        return bucket_starts(now, HOUR, self.windows[-1])[0]
 
     def _key(self, *parts: str | int) -> str:
         return ":".join([self._prefix, *map(str, parts)])
-
-
-def _hour_of(at: float) -> int:
-    return int(at - at % HOUR)
-
-
-def _hours(window: int, now: int) -> range:
-    """When each hour of a window began, oldest first."""
-    return range(_hour_of(now) - window + HOUR, now + 1, HOUR)
-
-
-def _steps(items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:
-    return (items[first : first + size] for first in range(0, len(items), size))

@@ -5,8 +5,8 @@ improves on: buckets of time, added up for each read.
 """
 
 from helpers._core.entry import Entry
+from helpers._core.shares import Outcome, Share
 from helpers.trending._buckets import BucketedTrending
-from helpers.trending._shares import Outcome, Share
 from helpers.trending._totals import Trending
 
 __all__ = ["BucketedTrending", "Entry", "Outcome", "Share", "Trending"]

@@ -4,29 +4,40 @@ from collections.abc import Iterable
 from typing import cast
 
 from helpers._core import checks
-from helpers._core.client import Client, as_text
+from helpers._core.batches import steps
+from helpers._core.client import Client, as_text, check_client
 from helpers._core.entry import Entry
 from helpers._core.keys import key
 from helpers._core.lua import Script
-from helpers._core.times import DAY, ClockFn, check_clock
-from helpers.trending._shards import merge_top
-from helpers.trending._shares import (
-    MAX_SECONDS,
-    MAX_TOP,
+from helpers._core.shares import (
+    MAX_HORIZON,
+    MAX_SKEW,
+    SHARE_IDS,
     SHARES_PER_STEP,
     Outcome,
     Share,
     check_shares,
-    check_window,
     pack,
-    read_clock,
+)
+from helpers._core.times import (
+    DAY,
+    HOUR,
+    ClockFn,
+    check_clock,
+    current_second,
+)
+from helpers._core.windows import (
+    MAX_TOP,
+    bucket_start,
+    bucket_starts,
+    check_window,
+    top_of_sum,
 )
 
-FIVE_MINUTES, HOUR = 300, 3600
+FIVE_MINUTES = 300
 
-RECORD = Script(__file__, "ids.lua", "buckets_record.lua")
+RECORD = Script(__file__, SHARE_IDS, "buckets_record.lua")
 ROLL_UP = Script(__file__, "buckets_roll_up.lua")
-TOP = Script(__file__, "buckets_top.lua")
 
 
 class BucketedTrending:
@@ -50,22 +61,23 @@ class BucketedTrending:
         horizon: int = 600,
         skew: int = 60,
     ) -> None:
-        self._r = r
+        self._r = check_client(r)
         self._clock = check_clock(clock)
         self.name = checks.text("name", name)
-        self.horizon = checks.whole("horizon", horizon, 1, MAX_SECONDS)
-        self.skew = checks.whole("skew", skew, 0, MAX_SECONDS)
+        self.horizon = checks.whole("horizon", horizon, 1, MAX_HORIZON)
+        self.skew = checks.whole("skew", skew, 0, MAX_SKEW)
         self._ttl = max(DAY + HOUR + self.skew, self.horizon)
         self._prefix = key("buckets", (self.name,))
 
     def record(self, shares: Iterable[Share]) -> list[Outcome]:
         """Add shares to their buckets, and say what became of each, as ``Trending`` does."""
         batch = check_shares(shares)
-        now = self._now()
-        settings = [now, self._ttl, self.horizon, _starts(now, HOUR, 24)[0], now + self.skew]
+        now = current_second(self._r, self._clock)
+        earliest = bucket_starts(now, HOUR, DAY)[0]
+        settings = [now, self._ttl, self.horizon, earliest, now + self.skew]
         outcomes = []
-        for start in range(0, len(batch), SHARES_PER_STEP):
-            step, keys = batch[start : start + SHARES_PER_STEP], [f"{self._prefix}:recorded"]
+        for step in steps(batch, SHARES_PER_STEP):
+            keys = [f"{self._prefix}:recorded"]
             for share in step:
                 keys += [self._bucket(FIVE_MINUTES, share.at), self._bucket(HOUR, share.at)]
             reply = RECORD(self._r, keys, [*settings, pack(step)])
@@ -78,9 +90,9 @@ class BucketedTrending:
         Run it about once an hour. It changes no answer, so it may be late, be repeated or run in
         two places at once. It saves memory, and leaves the day's read fewer buckets to add up.
         """
-        now = self._now()
+        now = current_second(self._r, self._clock)
         made = 0
-        for hour in _starts(now, HOUR, 24)[:-1]:
+        for hour in bucket_starts(now, HOUR, DAY)[:-1]:
             # The hour's window needs the small buckets for an hour after their own has ended.
             parts = "keep" if now < hour + 2 * HOUR else "drop"
             made += ROLL_UP(self._r, self._hour_and_parts(hour), [self._ttl, parts])
@@ -90,29 +102,17 @@ class BucketedTrending:
         """The ``n`` most-shared articles in the window's buckets."""
         window = check_window(window, self.windows)
         n = checks.whole("n", n, 0, MAX_TOP)
-        if n == 0:
-            return []
-        now = self._now()
+        now = current_second(self._r, self._clock)
         if window == DAY:
-            groups = [self._hour_and_parts(hour) for hour in _starts(now, HOUR, 24)]
+            groups = [self._hour_and_parts(hour) for hour in bucket_starts(now, HOUR, DAY)]
         else:
-            starts = _starts(now, FIVE_MINUTES, window // FIVE_MINUTES)
+            starts = bucket_starts(now, FIVE_MINUTES, window)
             groups = [[self._bucket(FIVE_MINUTES, start)] for start in starts]
-        keys = [f"{self._prefix}:sum", *(bucket for group in groups for bucket in group)]
-        return merge_top([TOP(self._r, keys, [n, len(groups[0])])], n)
-
-    def _now(self) -> int:
-        return int(self._r.time()[0]) if self._clock is None else read_clock(self._clock)
+        return top_of_sum(self._r, f"{self._prefix}:sum", groups, n)
 
     def _bucket(self, size: int, at: float) -> str:
-        return f"{self._prefix}:{size}:{int(at - at % size)}"
+        return f"{self._prefix}:{size}:{bucket_start(at, size)}"
 
     def _hour_and_parts(self, hour: int) -> list[str]:
         parts = [self._bucket(FIVE_MINUTES, at) for at in range(hour, hour + HOUR, FIVE_MINUTES)]
         return [self._bucket(HOUR, hour), *parts]
-
-
-def _starts(now: int, size: int, count: int) -> range:
-    """When each of the last ``count`` buckets began, oldest first."""
-    newest = now - now % size
-    return range(newest - (count - 1) * size, newest + 1, size)

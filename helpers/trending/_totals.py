@@ -1,30 +1,40 @@
 """Running totals: add each share to a sorted set, log it, and subtract it when it ages out."""
 
+import math
 from collections.abc import Iterable, Sequence
-from typing import Any, cast
+from typing import Any
 
 from helpers._core import checks
-from helpers._core.client import Client, as_text
-from helpers._core.entry import Entry
+from helpers._core.client import Client, check_client
+from helpers._core.entry import Entry, rank_replies
 from helpers._core.keys import key
 from helpers._core.lua import Script
-from helpers._core.times import ClockFn, check_clock, garbage_ttl
-from helpers.trending._shards import MAX_SHARDS, merge_top, shard_of, steps
-from helpers.trending._shares import (
-    MAX_SECONDS,
-    MAX_TOP,
+from helpers._core.shares import (
+    MAX_HORIZON,
+    MAX_SKEW,
+    SHARE_IDS,
     Outcome,
     Share,
     check_share,
     check_shares,
-    check_window,
-    check_windows,
     pack,
+    record_in_steps,
+)
+from helpers._core.times import (
+    ClockFn,
+    check_clock,
+    garbage_ttl,
     read_clock,
 )
+from helpers._core.windows import (
+    MAX_TOP,
+    check_window,
+    check_windows,
+)
+from helpers.trending._shards import MAX_SHARDS, shard_of
 
-RECORD = Script(__file__, "ids.lua", "log.lua", "window.lua", "record.lua")
-RETRACT = Script(__file__, "ids.lua", "log.lua", "window.lua", "retract.lua")
+RECORD = Script(__file__, SHARE_IDS, "log.lua", "window.lua", "record.lua")
+RETRACT = Script(__file__, SHARE_IDS, "log.lua", "window.lua", "retract.lua")
 READ = Script(__file__, "log.lua", "window.lua", "read.lua")
 
 
@@ -52,12 +62,12 @@ class Trending:
         skew: int = 60,
         shards: int = 1,
     ) -> None:
-        self._r = r
+        self._r = check_client(r)
         self._clock = check_clock(clock)
         self.name = checks.text("name", name)
         self.windows = check_windows(windows)
-        self.horizon = checks.whole("horizon", horizon, 1, MAX_SECONDS)
-        self.skew = checks.whole("skew", skew, 0, MAX_SECONDS)
+        self.horizon = checks.whole("horizon", horizon, 1, MAX_HORIZON)
+        self.skew = checks.whole("skew", skew, 0, MAX_SKEW)
         self.shards = checks.whole("shards", shards, 1, MAX_SHARDS)
         self._ttl = int(garbage_ttl(2 * max(*self.windows, self.horizon) + self.skew, clock))
 
@@ -70,12 +80,12 @@ class Trending:
         """
         batch = check_shares(shares)
         now = self._now()
-        outcomes: dict[int, str] = {}
-        for shard, positions in steps(batch, self.shards):
-            args = [self.horizon, self.skew, pack(batch[position] for position in positions)]
-            reply = self._run(RECORD, shard, self.windows, now, args)
-            outcomes.update(zip(positions, map(as_text, reply), strict=True))
-        return [cast(Outcome, outcomes[position]) for position in range(len(batch))]
+
+        def send(shard: int, step: list[Share]) -> Any:
+            args = [self.horizon, self.skew, pack(step)]
+            return self._run(RECORD, shard, self.windows, now, args)
+
+        return record_in_steps(batch, lambda share: shard_of(share.article, self.shards), send)
 
     def retract(self, share: Share) -> list[int]:
         """Take a share back from the windows that still hold it, and return those windows.
@@ -95,7 +105,9 @@ class Trending:
             return []
         now = self._now()
         boards = [self._read(shard, window, now, "top", n) for shard in range(self.shards)]
-        return merge_top(boards, n)
+        # Exact, because an article's whole count is in one shard: to be in the top n overall,
+        # it must be in the top n there.
+        return rank_replies(boards, n)
 
     def count(self, window: int, article: str) -> int:
         """How many shares of one article the window holds."""
@@ -120,7 +132,7 @@ class Trending:
                 return answer
 
     def _now(self) -> int | str:
-        return "server" if self._clock is None else read_clock(self._clock)
+        return "server" if self._clock is None else math.floor(read_clock(self._clock))
 
     def _run(
         self,

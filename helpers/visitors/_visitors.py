@@ -11,8 +11,9 @@ from typing import Any
 from uuid import UUID
 
 from helpers._core import checks
-from helpers._core.client import Client
-from helpers._core.daily import MAX_DAYS, Calendar, batch
+from helpers._core.batches import batch
+from helpers._core.client import Client, check_client
+from helpers._core.daily import Calendar
 from helpers._core.keys import key
 from helpers._core.lua import Script
 from helpers._core.times import ClockFn, check_day, day_range
@@ -42,7 +43,7 @@ class Visitors:
         keep_days: int | None = None,
         clock: ClockFn | None = None,
     ) -> None:
-        self._r = r
+        self._r = check_client(r)
         self._name = checks.text("name", name)
         self._calendar = Calendar(tz, keep_days, clock)
 
@@ -85,7 +86,7 @@ class Visitors:
 
 
 def _days(first_day: date, last_day: date | None) -> list[date]:
-    return day_range(first_day, first_day if last_day is None else last_day, MAX_DAYS)
+    return day_range(first_day, first_day if last_day is None else last_day)
 
 
 def _text(argument: str, visitor: object) -> str:

@@ -167,12 +167,12 @@ BAD_CALLS = [
     ("cohorts", lambda c: c.cohorts(DAY, 100, 100, period_days=30)),
     ("first_day", lambda c: c.cohorts(date.max)),
     ("joined", lambda c: c.cohorts(DAY, joined="signups")),
-    ("joined", lambda c: c.cohorts(DAY, joined=CheckIns(None, "other"))),
-    ("name", lambda c: CheckIns(None, "")),
-    ("group", lambda c: CheckIns(None, "game", group=1)),
-    ("tz", lambda c: CheckIns(None, "game", "Mars/Olympus")),
-    ("keep_days", lambda c: CheckIns(None, "game", keep_days=0)),
-    ("clock", lambda c: CheckIns(None, "game", clock=5)),
+    ("joined", lambda c: c.cohorts(DAY, joined=CheckIns(c._r, "other"))),
+    ("name", lambda c: CheckIns(c._r, "")),
+    ("group", lambda c: CheckIns(c._r, "game", group=1)),
+    ("tz", lambda c: CheckIns(c._r, "game", "Mars/Olympus")),
+    ("keep_days", lambda c: CheckIns(c._r, "game", keep_days=0)),
+    ("clock", lambda c: CheckIns(c._r, "game", clock=5)),
 ]
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from helpers.lab import Clock
+from helpers.lab._embedded import embedded_client
 from helpers.ratelimit import AllOf, FixedWindow, SlidingLog, TokenBucket
 
 BAD = {
@@ -35,7 +36,7 @@ def test_a_bad_argument(embedded, argument, value):
         ({"name": "other"}, "same name"),
         ({"clock": Clock()}, "same clock"),
         ({"on_error": "allow"}, "same on_error"),
-        ({"r": object()}, "same client"),
+        ({"r": embedded_client()}, "same client"),
         ({"per": 60}, "same algorithm and period"),
     ],
 )

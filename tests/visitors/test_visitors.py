@@ -128,7 +128,7 @@ def test_the_same_object_carries_on_after_a_restart(pytestconfig):
         ("first_day", lambda v: v.count("/", NOON)),
         ("first_day", lambda v: v.count_site(date.min, DAY)),
         ("last_day", lambda v: v.count("/", DAY, DAY - ONE_DAY)),
-        ("name", lambda v: Visitors(None, "")),
+        ("name", lambda v: Visitors(v._r, "")),
     ],
 )
 def test_bad_input_is_named_and_writes_nothing(embedded, argument, call):

@@ -1,17 +1,23 @@
-"""A share, what can become of it, and the checks that both designs make on their arguments."""
+"""A share, what can become of it, and the steps that every design of board takes to record some."""
 
 import math
-from collections.abc import Iterable
-from typing import Literal, NamedTuple, TypeAlias
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar, cast
 
 from helpers._core import checks
-from helpers._core.times import DAY, ClockFn
+from helpers._core.batches import steps
+from helpers._core.client import as_text
+from helpers._core.times import DAY, LATEST
 
-SHARES_PER_STEP = 250  # Redis serves nobody else while a script runs, so long batches are split.
-MAX_TOP = 10_000
-MAX_SECONDS = 366 * DAY
-YEAR_10000 = 253_402_300_800
+SHARES_PER_STEP = 250
+MAX_HORIZON, MAX_SKEW = 366 * DAY, DAY
 
+# A script that records shares starts with this file, which unpacks them and judges their ids.
+SHARE_IDS = Path(__file__).with_name("share_ids.lua")
+
+Place = TypeVar("Place")
 Outcome: TypeAlias = Literal["counted", "duplicate", "late", "future"]
 
 
@@ -28,7 +34,7 @@ class Share(NamedTuple):
         checks.text("article", self.article)
         at = self.at
         # The general check is slow, and this runs for every share.
-        if type(at) not in (int, float) or not 0 <= at < YEAR_10000:
+        if type(at) not in (int, float) or not 0 <= at < LATEST:
             at = checks.number("at", at)
         return self if type(self.at) is int else Share(self.id, self.article, math.floor(at))
 
@@ -62,25 +68,22 @@ def pack(shares: Iterable[Share]) -> bytes:
     )
 
 
-def check_windows(windows: Iterable[int]) -> tuple[int, ...]:
-    if not isinstance(windows, Iterable):
-        raise TypeError(f"windows must be a tuple of seconds, such as (300,), not {windows!r}")
-    checked = [checks.whole("each of windows", window, 1, MAX_SECONDS) for window in windows]
-    if not 1 <= len(checked) <= 8 or len(set(checked)) < len(checked):
-        raise ValueError(f"windows must be 1 to 8 different lengths, not {checked}")
-    return tuple(sorted(checked))
+def record_in_steps(
+    shares: Sequence[Share],
+    place_of: Callable[[Share], Place],
+    send: Callable[[Place, list[Share]], Sequence[Any]],
+    size: int = SHARES_PER_STEP,
+) -> list[Outcome]:
+    """Sort shares by their place, such as a shard, and send each place its own in steps.
 
-
-def check_window(window: int, windows: tuple[int, ...]) -> int:
-    window = checks.whole("window", window, 1)
-    if window not in windows:
-        raise ValueError(f"window must be one of {windows}, not {window}")
-    return window
-
-
-def read_clock(clock: ClockFn) -> int:
-    seconds = checks.number("the time from clock", clock())
-    # One reading in milliseconds would age every share out.
-    if abs(seconds) >= YEAR_10000:
-        raise ValueError(f"clock must return Unix seconds, not {seconds}: is that milliseconds?")
-    return math.floor(seconds)
+    ``send`` returns an outcome for each share. They come back in the order of ``shares``.
+    """
+    by_place = defaultdict(list)
+    for position, share in enumerate(shares):
+        by_place[place_of(share)].append(position)
+    outcomes: dict[int, str] = {}
+    for place, positions in by_place.items():
+        for step in steps(positions, size):
+            reply = send(place, [shares[position] for position in step])
+            outcomes.update(zip(step, map(as_text, reply), strict=True))
+    return cast(list[Outcome], [outcomes[position] for position in range(len(shares))])

@@ -14,7 +14,7 @@ local function remember(key, ids, now, horizon, ttl)
   redis.call('EXPIRE', key, ttl)
 end
 
--- Undoes pack() in _shares.py.
+-- Undoes pack() in shares.py.
 local function read_shares(packed)
   local shares = {}
   for id, article, at in string.gmatch(packed, '([^\255]+)\255([^\255]+)\255([^\255]+)\255') do

@@ -6,7 +6,7 @@ for first = 2, #KEYS, group do
   if group == 1 or redis.call('EXISTS', KEYS[first]) == 1 then
     buckets[#buckets + 1] = KEYS[first]
   else
-    -- This hour is not rolled up yet.
+    -- This bucket is not rolled up yet.
     for part = first + 1, first + group - 1 do buckets[#buckets + 1] = KEYS[part] end
   end
 end
