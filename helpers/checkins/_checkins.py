@@ -55,9 +55,12 @@ class CheckIns:
         return self._mark([locate("user_ids", each) for each in batch("user_ids", user_ids)], when)
 
     def _mark(self, places: list[tuple[int, int]], when: datetime | None) -> int:
-        index = self._layout.index(self._calendar.day_of(when))
+        day = self._calendar.day_of(when)
+        # Told the shards' keys, a cluster holds the call back while they are between two nodes.
+        shards = {shard for shard, _bit in places}
+        keys = [self._layout.index(day), *(self._layout.shard(day, shard) for shard in shards)]
         flat = [number for place in places for number in place]
-        return MARK(self._r, [index], [self._calendar.keep_seconds, *flat]) if places else 0
+        return MARK(self._r, keys, [self._calendar.keep_seconds, *flat]) if places else 0
 
     def unmark(self, user_id: int, when: datetime | None = None) -> bool:
         """Take back the user's check-in on the day of ``when``. Return whether there was one."""

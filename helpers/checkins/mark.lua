@@ -1,5 +1,6 @@
 -- Sets bits in one day's shards, and returns how many of them were clear.
--- KEYS: the day's index.  ARGV: seconds to keep the day (0: for ever), then shard, bit, shard, ...
+-- KEYS: the day's index, then the shards to be written.
+-- ARGV: seconds to keep the day (0: for ever), then shard, bit, shard, ...
 local index, keep = KEYS[1], tonumber(ARGV[1]) * 1000
 
 local new, shards, seen = 0, {}, {}

@@ -53,8 +53,7 @@ class Dashboard:
         # One name means one hash tag, so on a cluster a single node holds all four.
         self.visitors = Visitors(r, name, tz, keep_days=keep_days, clock=clock)
         self.checkins = CheckIns(r, name, tz, keep_days=keep_days, clock=clock)
-        keep = self._calendar.keep_seconds or None
-        self.boards = Seasons(r, name, "day", tz, keep=keep, clock=clock)
+        self.boards = Seasons(r, name, "day", tz, keep_days=keep_days, clock=clock)
 
     def order(self, when: datetime | None = None, *, order_id: str | None = None) -> int:
         """Count an order, and return the day's total. An ``order_id`` counts once a day."""

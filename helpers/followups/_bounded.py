@@ -19,20 +19,8 @@ from helpers._core.shares import (
     check_shares,
     pack,
 )
-from helpers._core.times import (
-    DAY,
-    HOUR,
-    ClockFn,
-    check_clock,
-    current_second,
-)
-from helpers._core.windows import (
-    MAX_TOP,
-    bucket_start,
-    bucket_starts,
-    check_window,
-    top_of_sum,
-)
+from helpers._core.times import DAY, HOUR, ClockFn, check_clock, current_second
+from helpers._core.windows import MAX_TOP, bucket_start, bucket_starts, check_window, top_of_sum
 
 MAX_CAPACITY = 10_000
 

@@ -5,9 +5,7 @@ from collections.abc import Iterable
 
 from helpers._core import checks
 from helpers._core.entry import Entry, rank
-from helpers._core.windows import (
-    MAX_TOP,
-)
+from helpers._core.windows import MAX_TOP
 from helpers.followups._receipts import Receipts
 
 

@@ -9,15 +9,8 @@ from helpers._core.client import Client, check_client
 from helpers._core.keys import key
 from helpers._core.lua import Script
 from helpers._core.shares import check_share
-from helpers._core.times import (
-    ClockFn,
-    check_clock,
-    current_second,
-    garbage_ttl,
-)
-from helpers._core.windows import (
-    check_window,
-)
+from helpers._core.times import ClockFn, check_clock, current_second, garbage_ttl
+from helpers._core.windows import check_window
 from helpers.followups._spread import SpreadTrending
 from helpers.trending import Outcome, Share, Trending
 

@@ -8,9 +8,7 @@ from helpers._core import checks
 from helpers._core.batches import batch
 from helpers._core.entry import Entry, rank
 from helpers._core.shares import check_share, check_shares, record_in_steps
-from helpers._core.windows import (
-    MAX_TOP,
-)
+from helpers._core.windows import MAX_TOP
 from helpers.trending import Outcome, Share, Trending
 
 MAX_LANES = 64

@@ -37,6 +37,12 @@ class Consumer:
     """
 
     def __init__(self, source: Source, shares: Recorder, aside: SetAside) -> None:
+        if not hasattr(source, "poll") or not hasattr(source, "commit"):
+            raise TypeError(f"source must have poll and commit, unlike a {type(source).__name__}")
+        if not hasattr(shares, "record"):
+            raise TypeError(f"shares must be a board such as Trending, not {type(shares).__name__}")
+        if not isinstance(aside, SetAside):
+            raise TypeError(f"aside must be a SetAside, not {type(aside).__name__}")
         self._source, self._shares, self._aside = source, shares, aside
         self._batch: list[Message] = []
 

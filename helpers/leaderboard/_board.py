@@ -36,7 +36,7 @@ class Leaderboard:
         (by the ``second`` given with a write).
     :param cap: Keep only this many of the best members.
     :param group: Boards that are merged or replace each other share one. By default, the name.
-    :param remember: For how many seconds an ``event_id`` is remembered.
+    :param horizon: For how many seconds an ``event_id`` is remembered.
     :param clock: Returns Unix seconds. By default, the server's time is used.
 
     The first write stores ``order``, ``ties`` and ``cap``. Using the board with other values
@@ -53,7 +53,7 @@ class Leaderboard:
         *,
         cap: int | None = None,
         group: str | None = None,
-        remember: int = DAY,
+        horizon: int = DAY,
         clock: ClockFn | None = None,
     ) -> None:
         self._store = Store(
@@ -64,7 +64,7 @@ class Leaderboard:
             ranks=checks.one_of("ranks", ranks, ("competition", "ordinal", "dense")),
             ties=checks.one_of("ties", ties, TIES),
             cap=None if cap is None else checks.whole("cap", cap, 1),
-            remember=checks.whole("remember", remember, 1, 3660 * DAY),
+            horizon=checks.whole("horizon", horizon, 1, 3660 * DAY),
             clock=check_clock(clock),
         )
 

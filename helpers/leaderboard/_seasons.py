@@ -1,14 +1,15 @@
 """A board for each day, ISO week or month."""
 
 import math
-import time
-from datetime import UTC, date, datetime, timedelta, tzinfo
+from datetime import date, datetime, time, timedelta, tzinfo
 from typing import Any
 
 from helpers._core import checks
 from helpers._core.client import Client
-from helpers._core.times import DAY, ClockFn, garbage_ttl, local_day, zone
+from helpers._core.daily import Calendar
+from helpers._core.times import ClockFn
 from helpers.leaderboard._board import Leaderboard
+from helpers.leaderboard._store import DROP_TTL
 
 
 class Seasons:
@@ -16,7 +17,7 @@ class Seasons:
 
     :param period: ``"day"``, ``"week"`` (ISO weeks, from Monday) or ``"month"``.
     :param tz: Whose midnight counts: a name such as ``"Europe/Oslo"``, or a ``tzinfo``.
-    :param keep: For how many seconds a season stays readable after its end, or after its
+    :param keep_days: For how many days a season stays readable after its end, or after its
         last write if that is later. ``None`` keeps it for ever.
     :param clock: Returns Unix seconds. By default, this computer's time picks the season.
     :param options: Passed on to each :class:`Leaderboard`. The seasons share a ``group``,
@@ -33,40 +34,33 @@ class Seasons:
         period: str = "week",
         tz: str | tzinfo = "UTC",
         *,
-        keep: int | None = 35 * DAY,
+        keep_days: int | None = 35,
         clock: ClockFn | None = None,
         **options: Any,
     ) -> None:
         self._pattern = Leaderboard(r, name, clock=clock, **options)
         self._name = name
         self._period = checks.one_of("period", period, ("day", "week", "month"))
-        self._tz = zone(tz)
-        self._keep = None if keep is None else checks.whole("keep", keep, 1, 36_600 * DAY)
-        self._clock = clock
+        self._calendar = Calendar(tz, keep_days, clock)
 
     def board(self, when: date | None = None, *, back: int = 0) -> Leaderboard:
         """The board of the season that holds ``when``, or of the one ``back`` seasons before."""
         start = self._start(when, back)
-        end = datetime.combine(self._shift(start, 1), datetime.min.time(), self._tz).timestamp()
+        end = datetime.combine(self._shift(start, 1), time.min, self._calendar.zone).timestamp()
         return self._pattern._variant((self._name, self._label(start)), lambda: self._ttl(end))
 
     def label(self, when: date | None = None, *, back: int = 0) -> str:
         """That season's name: ``2026-03-01``, ``2026-W09`` or ``2026-03``."""
         return self._label(self._start(when, back))
 
-    def _now(self) -> float:
-        return time.time() if self._clock is None else checks.number("clock()", self._clock())
-
     def _ttl(self, end: float) -> int:
-        if self._keep is None:
-            return 0
-        return math.ceil(garbage_ttl(max(end - self._now(), 0) + self._keep, self._clock))
+        if not self._calendar.keep_seconds:
+            return DROP_TTL
+        return math.ceil(max(end - self._calendar.now(), 0) + self._calendar.keep_seconds)
 
     def _start(self, when: date | None, back: int) -> date:
-        if when is None:
-            when = datetime.fromtimestamp(self._now(), UTC)
-        if isinstance(when, datetime):
-            when = local_day("when", when, self._tz)
+        if when is None or isinstance(when, datetime):
+            when = self._calendar.day_of(when)
         elif not isinstance(when, date):
             raise TypeError(f"when must be a datetime or a date, not {type(when).__name__}")
         return self._shift(when, -checks.whole("back", back))

@@ -1,7 +1,7 @@
 """One board's keys, and the calls to the scripts that read and write them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -20,6 +20,9 @@ from helpers.leaderboard._ties import PREFIX_WIDTH
 # Redis serves nobody else while a script runs, so no call handles more entries than this.
 MAX_BATCH = 1_000
 MAX_WRITES = 250  # a change takes about a dozen commands
+
+# In place of a TTL: take away one that an earlier write set.
+DROP_TTL = -1
 
 # Member, value, event id and prefix, as write.lua takes them. The last two may be empty.
 Row: TypeAlias = tuple[str, int | float, str, str]
@@ -60,9 +63,9 @@ class Store:
     ranks: str
     ties: str
     cap: int | None
-    remember: int
+    horizon: int
     clock: ClockFn | None
-    ttl: Callable[[], int] = lambda: 0  # seconds to live after a write; 0 is for ever
+    ttl: Callable[[], int] = lambda: 0  # seconds to live after a write; 0 sets no TTL
 
     @cached_property
     def keys(self) -> Keys:
@@ -108,7 +111,7 @@ class Store:
     def write(self, verb: str, rows: Sequence[Row]) -> list[int | float]:
         scores = []
         for step in steps(rows, MAX_WRITES):
-            header = (verb, self.ttl(), self.remember, self._microseconds())
+            header = (verb, self.ttl(), self.horizon, self._microseconds())
             scores += self.run(_WRITE, self.keys, *header, *chain.from_iterable(step))
         return [as_number(score) for score in scores]
 
@@ -118,7 +121,8 @@ class Store:
         return round(read_clock(self.clock) * 1e6)
 
     def move_onto(self, target: "Store") -> None:
-        self.run(_REPLACE, self.keys + target.keys, target.ttl())
+        # On the target's server, so that a source that lives on another is refused as unwritten.
+        replace(self, r=target.r).run(_REPLACE, self.keys + target.keys, target.ttl())
 
     def clear(self) -> None:
         self.r.execute_command("UNLINK", *self.keys)

@@ -41,8 +41,13 @@ class Unavailable(ConnectionError):
 @dataclass
 class _Slot:
     copy: tuple[list[Entry], float] | None = None  # The entries, and when they were read.
+    tried: float = -math.inf
     due: float = -math.inf
     refreshing: Lock = field(default_factory=Lock)
+
+    def is_due(self, now: float) -> bool:
+        # After a clock steps back, the copy would otherwise stay for as long as the step.
+        return not self.tried <= now < self.due
 
 
 class BoardCache:
@@ -60,6 +65,8 @@ class BoardCache:
         n: int = 10,
         clock: ClockFn | None = None,
     ) -> None:
+        if not hasattr(shares, "windows") or not hasattr(shares, "top"):
+            raise TypeError(f"shares must be a board such as Trending, not {type(shares).__name__}")
         self._shares = shares
         self.periods = _check_periods(periods, shares.windows)
         self.n = checks.whole("n", n, 1, MAX_TOP)
@@ -71,20 +78,20 @@ class BoardCache:
         window = check_window(window, tuple(self.periods))
         slot = self._slots[window]
         # One reader wins the lock. The rest wait for it only if there is no copy to give them.
-        if self._clock() >= slot.due and slot.refreshing.acquire(blocking=slot.copy is None):
+        if slot.is_due(self._clock()) and slot.refreshing.acquire(blocking=slot.copy is None):
             try:
-                if self._clock() >= slot.due:  # The last holder of the lock may have just done it.
+                if slot.is_due(self._clock()):  # The lock's last holder may have just done it.
                     self._refresh(window, slot)
             finally:
                 slot.refreshing.release()
         if slot.copy is None:
             raise Unavailable(f"Redis has not yet answered for the window {window}")
         entries, read_at = slot.copy
-        age = self._clock() - read_at
+        age = max(0, self._clock() - read_at)
         return Board(list(entries), age, max(0, self.periods[window] - age))
 
     def _refresh(self, window: int, slot: _Slot) -> None:
-        started = self._clock()
+        started = slot.tried = self._clock()
         try:
             slot.copy = (self._shares.top(window, self.n), started)
             slot.due = started + self.periods[window]

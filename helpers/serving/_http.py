@@ -9,6 +9,8 @@ from helpers.serving._cache import RETRY_AFTER, BoardCache, Unavailable
 
 def create_app(cache: BoardCache) -> Flask:
     """A Flask app that answers ``GET /trending/<window>`` from ``cache``."""
+    if not isinstance(cache, BoardCache):
+        raise TypeError(f"cache must be a BoardCache, not {type(cache).__name__}")
     app = Flask(__name__, static_folder=None)
 
     @app.get("/trending/<int:window>")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from helpers._core.batches import batch
 from helpers._core.shares import check_shares
 from helpers._core.windows import check_window
 from helpers.trending import Entry, Outcome, Share, Trending
@@ -14,6 +15,9 @@ class ServerPerWindow:
     """
 
     def __init__(self, parts: Iterable[Trending]) -> None:
+        parts = batch("parts", parts)
+        if not all(isinstance(part, Trending) for part in parts):
+            raise TypeError("each of parts must be a Trending")
         self._parts = sorted(parts, key=lambda part: max(part.windows))
         self._by_window = {window: part for part in self._parts for window in part.windows}
         self.windows = tuple(sorted(window for part in self._parts for window in part.windows))
@@ -28,8 +32,8 @@ class ServerPerWindow:
 
         If one server fails, send the batch again: each part remembers its own ids.
         """
-        batch = check_shares(shares)
-        outcomes = [part.record(batch) for part in self._parts]
+        checked = check_shares(shares)
+        outcomes = [part.record(checked) for part in self._parts]
         return outcomes[-1]
 
     def retract(self, share: Share) -> list[int]:

@@ -20,17 +20,8 @@ from helpers._core.shares import (
     pack,
     record_in_steps,
 )
-from helpers._core.times import (
-    ClockFn,
-    check_clock,
-    garbage_ttl,
-    read_clock,
-)
-from helpers._core.windows import (
-    MAX_TOP,
-    check_window,
-    check_windows,
-)
+from helpers._core.times import ClockFn, check_clock, garbage_ttl, read_clock
+from helpers._core.windows import MAX_TOP, check_window, check_windows
 from helpers.trending._shards import MAX_SHARDS, shard_of
 
 RECORD = Script(__file__, SHARE_IDS, "log.lua", "window.lua", "record.lua")

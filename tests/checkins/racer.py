@@ -4,8 +4,6 @@ import random
 from datetime import UTC, datetime
 from uuid import UUID
 
-import redis
-
 from helpers.checkins import CheckIns, DenseIds
 from helpers.visitors import Visitors
 
@@ -13,9 +11,9 @@ NOON = datetime(2026, 3, 2, 12, tzinfo=UTC)
 USERS = [UUID(int=n) for n in range(200)]
 
 
-def check_everyone_in(url, start, seed):
+def check_everyone_in(address, start, seed):
     """Return the number that each user was given, and how many check-ins were the day's first."""
-    with redis.Redis.from_url(url) as r:
+    with address.client() as r:
         dense, checkins = DenseIds(r, "game"), CheckIns(r, "game", keep_days=1)
         visitors = Visitors(r, "game")
         start.wait(timeout=120)

@@ -6,11 +6,13 @@ from datetime import timedelta
 from functools import partial
 
 import pytest
+from redis.exceptions import ClusterError
 
 from helpers.checkins import CheckIns, DenseIds
-from helpers.lab._servers import LocalServer
+from helpers.lab._servers import LOOPBACK, LocalCluster, LocalServer
 from helpers.visitors import Visitors
 from tests.checkins.racer import NOON, USERS, check_everyone_in
+from tests.support.addresses import emptied, on_a_server_and_a_cluster
 from tests.support.programs import need_server
 from tests.support.round_trips import round_trips
 
@@ -18,10 +20,13 @@ DAY = NOON.date()
 LATER = DAY + timedelta(days=30)
 
 
-def test_eight_processes_agree_on_numbers_and_lose_nothing(real, shared_server):
+@on_a_server_and_a_cluster
+def test_eight_processes_agree_on_numbers_and_lose_nothing(shared_server, flavour):
+    address = emptied(shared_server, flavour)
+    real = address.client()
     spawn = multiprocessing.get_context("spawn")
     with spawn.Manager() as manager, ProcessPoolExecutor(8, mp_context=spawn) as pool:
-        race = partial(check_everyone_in, shared_server("redis").url, manager.Barrier(8))
+        race = partial(check_everyone_in, address, manager.Barrier(8))
         numberings, firsts = zip(*pool.map(race, range(8)), strict=True)
 
     assert all(numbering == numberings[0] for numbering in numberings)
@@ -73,3 +78,28 @@ def test_round_trips(real, trips, call):
     with round_trips() as sent:
         call(checkins)
     assert len(sent) == trips
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("flavour", ["redis", "redis8", "valkey"])
+def test_a_day_that_is_half_moved_to_another_node_is_not_split_in_two(pytestconfig, flavour):
+    with LocalCluster(need_server(pytestconfig, flavour)) as cluster, cluster.client() as r:
+        checkins, index = CheckIns(r, "game"), f"ks:checkins:{{game}}:game:{DAY}"
+        checkins.mark(1, NOON)
+        slot, owner = r.keyslot(index), r.get_node_from_key(index).port
+        old, new, _ = sorted(cluster.nodes, key=lambda node: node.port != owner)
+        source, target = old.client(), new.client()
+        source_id, target_id = source.cluster("MYID"), target.cluster("MYID")
+        target.cluster("SETSLOT", slot, "IMPORTING", source_id)
+        source.cluster("SETSLOT", slot, "MIGRATING", target_id)
+        source.migrate(LOOPBACK, new.port, [index], 0, 30_000)
+
+        for call in (lambda: checkins.mark(2, NOON), lambda: checkins.count(DAY)):
+            with pytest.raises(ClusterError):
+                call()
+
+        source.migrate(LOOPBACK, new.port, [f"{index}:0"], 0, 30_000)
+        for node in (target, source):
+            node.cluster("SETSLOT", slot, "NODE", target_id)
+        checkins.mark(2, NOON)
+        assert (checkins.users(DAY), checkins.count(DAY)) == ([1, 2], 2)

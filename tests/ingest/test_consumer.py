@@ -164,3 +164,14 @@ def test_a_bad_argument_is_named_before_anything_is_written(embedded, call, name
     with pytest.raises(ValueError, match=names):
         call(embedded)
     assert embedded.dbsize() == 0
+
+
+@pytest.mark.parametrize("wrong", ["source", "shares", "aside"])
+def test_a_consumer_refuses_the_wrong_kind_of_part(embedded, wrong):
+    parts = {
+        "source": StreamSource(embedded, "n"),
+        "shares": Trending(embedded, "n"),
+        "aside": SetAside(embedded, "n"),
+    }
+    with pytest.raises(TypeError, match=f"^{wrong} must"):
+        Consumer(**{**parts, wrong: embedded})

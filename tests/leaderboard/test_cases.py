@@ -92,7 +92,7 @@ def test_paging_a_moving_board(any_client):
 
 def test_a_resent_write_counts_once_across_a_minutes_end(any_client):
     clock = Clock(59.9)
-    board = Leaderboard(any_client, "season", clock=clock, remember=60)
+    board = Leaderboard(any_client, "season", clock=clock, horizon=60)
     assert board.add("a", 5, event_id="goal") == board.add("a", 5, event_id="goal") == 5
     clock.advance(59)
     assert board.add("a", 5, event_id="goal") == 5

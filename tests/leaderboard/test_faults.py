@@ -5,19 +5,19 @@ import random
 from concurrent.futures import ProcessPoolExecutor
 
 import pytest
-import redis
 
 from helpers.lab._servers import LocalServer
 from helpers.leaderboard import Change, Leaderboard
+from tests.support.addresses import emptied, on_a_server_and_a_cluster
 from tests.support.programs import need_server
 from tests.support.round_trips import round_trips
 
 GOALS = [(f"p{i % 7}", 1 + i % 3, f"goal{i}") for i in range(150)]
 
 
-def play(url, seed, everyone_ready):
+def play(address, seed, everyone_ready):
     """Send every goal, in this process's own order, and 150 points that have no id."""
-    with redis.Redis.from_url(url) as r:
+    with address.client() as r:
         board = Leaderboard(r, "match", ties="earliest")
         everyone_ready.wait(120)
         for goal in random.Random(seed).sample(GOALS, len(GOALS)):
@@ -26,16 +26,18 @@ def play(url, seed, everyone_ready):
 
 
 @pytest.mark.thorough
-def test_eight_processes_lose_no_point_and_count_none_twice(real, shared_server):
+@on_a_server_and_a_cluster
+def test_eight_processes_lose_no_point_and_count_none_twice(shared_server, flavour):
+    address = emptied(shared_server, flavour)
     spawn = multiprocessing.get_context("spawn")
     with spawn.Manager() as manager, ProcessPoolExecutor(8, spawn) as pool:
         ready = manager.Barrier(8)
-        list(pool.map(play, [shared_server("redis").url] * 8, range(8), [ready] * 8))
+        list(pool.map(play, [address] * 8, range(8), [ready] * 8))
     totals = {"shared": 8 * len(GOALS)}
     for member, points, _ in GOALS:
         totals[member] = totals.get(member, 0) + points
     levels = sorted(set(totals.values()), reverse=True)
-    board = Leaderboard(real, "match", ranks="dense", ties="earliest")
+    board = Leaderboard(address.client(), "match", ranks="dense", ties="earliest")
     assert len(board) == len(totals)
     assert set(board.among(totals)) == {(m, s, levels.index(s) + 1) for m, s in totals.items()}
 
@@ -70,9 +72,9 @@ def test_arrival_order_survives_clocks_that_stop_and_step_back(r):
 
 
 def test_a_writer_with_a_short_memory_forgets_only_its_own_ids(r):
-    patient = Leaderboard(r, "board", remember=10**6, clock=lambda: 0)
+    patient = Leaderboard(r, "board", horizon=10**6, clock=lambda: 0)
     patient.add("ada", 1, event_id="first")
-    Leaderboard(r, "board", remember=1, clock=lambda: 500).add("ada", 1, event_id="second")
+    Leaderboard(r, "board", horizon=1, clock=lambda: 500).add("ada", 1, event_id="second")
     assert patient.add("ada", 1, event_id="first") == 2
     assert r.ttl("ks:board:{board}:board:events") > 900_000
 

@@ -106,7 +106,7 @@ def test_a_refused_merge_or_replace_changes_nothing(r):
         (lambda: low.merge([Leaderboard(r, "solo", "low", group="game")]), "order=high"),
         (lambda: total.replace(total), "source"),
         (lambda: total.replace("solo"), "source"),
-        (lambda: total.replace(total.draft()), "never been written"),
+        (lambda: total.replace(total.draft()), "never written"),
         (lambda: total.replace(Leaderboard(r, "solo", group="game", cap=3)), "cap"),
     ]:
         with pytest.raises((TypeError, ValueError), match=named):
@@ -132,8 +132,17 @@ def test_replace_brings_the_sources_event_ids_and_is_safe_to_repeat(any_client):
 
 
 def test_a_replaced_season_keeps_its_own_lifetime(r):
-    season = Seasons(r, "cup", keep=10_000_000).board()
+    season = Seasons(r, "cup", keep_days=120).board()
     draft = season.draft()
     draft.set("a", 1)
     season.replace(draft)
     assert r.ttl(season.key) > 9_000_000
+
+
+def test_a_source_on_another_server_is_refused_and_both_boards_stay(real, embedded):
+    board, elsewhere = Leaderboard(real, "board"), Leaderboard(embedded, "new", group="board")
+    board.set("ada", 1)
+    elsewhere.set("bo", 2)
+    with pytest.raises(ValueError, match="another server"):
+        board.replace(elsewhere)
+    assert (board.top(5), elsewhere.top(5)) == ([("ada", 1, 1)], [("bo", 2, 1)])

@@ -39,7 +39,7 @@ def test_labels(embedded, period, when, back, label):
 )
 def test_a_day_follows_daylight_saving(r, tz, midnight, hours):
     clock = Clock(midnight)
-    days = Seasons(r, "cup", "day", tz, keep=DAY, clock=clock)
+    days = Seasons(r, "cup", "day", tz, keep_days=1, clock=clock)
     days.board().add("ada", 1)
     assert r.ttl(days.board().key) == pytest.approx(hours * HOUR + DAY, abs=60)
     clock.advance(hours * HOUR - 1)
@@ -58,20 +58,28 @@ def test_all_of_a_season_expires_together(real):
     assert min(moments) == max(moments) > 0
 
 
-@pytest.mark.parametrize(("clock", "ttl"), [(None, 600), (Clock(), DAY)])
-def test_a_write_to_a_season_long_past_is_kept(any_client, clock, ttl):
-    board = Seasons(any_client, "cup", keep=600, clock=clock).board(date(1999, 1, 1))
+@pytest.mark.parametrize("clock", [None, Clock()])
+def test_a_write_to_a_season_long_past_is_kept(any_client, clock):
+    board = Seasons(any_client, "cup", keep_days=1, clock=clock).board(date(1999, 1, 1))
     board.set("ada", 1)
     assert board.top(1) == [("ada", 1, 1)]
-    assert any_client.ttl(board.key) == pytest.approx(ttl, abs=60)
+    assert any_client.ttl(board.key) == pytest.approx(DAY, abs=60)
 
 
 def test_a_season_can_be_kept_for_ever_and_is_no_other_board(r):
-    season = Seasons(r, "cup", keep=None).board(date(2026, 1, 1))
+    season = Seasons(r, "cup", keep_days=None).board(date(2026, 1, 1))
     season.set("ada", 1)
     assert r.ttl(season.key) == -1
     assert season.key == "ks:board:{cup}:cup:2026-W01:scores"
     assert len(Leaderboard(r, "cup:2026-W01", group="cup")) == 0
+
+
+def test_a_season_that_was_to_expire_can_be_kept_after_all(r):
+    fleeting = Seasons(r, "cup", ties="earliest").board(date(2026, 1, 1))
+    fleeting.set("ada", 1)
+    fleeting.set_data({"ada": "Oslo"})
+    Seasons(r, "cup", keep_days=None, ties="earliest").board(date(2026, 1, 1)).set("bo", 2)
+    assert [r.ttl(key) for key in r.scan_iter()] == [-1] * 5
 
 
 @pytest.mark.parametrize(
@@ -79,7 +87,7 @@ def test_a_season_can_be_kept_for_ever_and_is_no_other_board(r):
     [
         (lambda r: Seasons(r, "cup", "year"), "period"),
         (lambda r: Seasons(r, "cup", tz="Mars/Olympus"), "tz"),
-        (lambda r: Seasons(r, "cup", keep=0), "keep"),
+        (lambda r: Seasons(r, "cup", keep_days=0), "keep_days"),
         (lambda r: Seasons(r, "cup", order="up"), "order"),
         (lambda r: Seasons(r, "cup").board(datetime.fromisoformat("2026-03-02")), "when"),
         (lambda r: Seasons(r, "cup").board("2026-03-02"), "when"),

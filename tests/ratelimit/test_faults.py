@@ -7,6 +7,7 @@ import redis
 
 from helpers.lab._servers import LocalServer
 from helpers.ratelimit import AllOf, SlidingLog, http_headers
+from tests.support.addresses import emptied, on_a_server_and_a_cluster
 from tests.support.limiter_worker import ALGORITHMS, LIMIT, race
 from tests.support.programs import need_server
 
@@ -17,10 +18,11 @@ def every_limiter(r, clock, **options):
     return [*alone, AllOf(*together)]
 
 
-def test_eight_processes_get_each_slot_exactly_once(own_server):
+@on_a_server_and_a_cluster
+def test_eight_processes_get_each_slot_exactly_once(shared_server, flavour):
     spawn = multiprocessing.get_context("spawn")
     barrier, results = spawn.Barrier(8), spawn.Queue()
-    arguments = (own_server.url, barrier, results)
+    arguments = (emptied(shared_server, flavour), barrier, results)
     workers = [spawn.Process(target=race, args=arguments, daemon=True) for _ in range(8)]
     for worker in workers:
         worker.start()

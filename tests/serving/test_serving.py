@@ -187,3 +187,24 @@ def test_a_server_per_window_agrees_with_one_server_after_a_failed_write(embedde
 def test_parts_that_would_miscount_are_refused(embedded, parts):
     with pytest.raises(ValueError, match="parts must"):
         ServerPerWindow(Trending(embedded, name, [window]) for name, window in parts)
+
+
+def test_a_clock_that_steps_back_does_not_freeze_the_copy(shares):
+    now = 5000
+    cache = BoardCache(shares, clock=lambda: now)
+    cache.get(300)
+    shares.share("s2")
+    now = 1000
+    assert [cache.get(300), cache.get(300)] == [Board([Entry("otters", 2, 1)], 0, 5)] * 2
+    assert shares.reads == [300, 300]
+
+
+def test_the_wrong_kind_of_part_is_named(shares, embedded):
+    for named, call in [
+        ("shares", lambda: BoardCache(embedded)),
+        ("cache", lambda: create_app(shares)),
+        ("parts", lambda: ServerPerWindow(shares)),
+        ("parts", lambda: ServerPerWindow({300: shares})),
+    ]:
+        with pytest.raises(TypeError, match=f"{named} must"):
+            call()

@@ -1,7 +1,5 @@
 """What each process does in the limiters' race. Here so that a spawned process can import it."""
 
-import redis
-
 from helpers.ratelimit import AllOf, FixedWindow, SlidingCounter, SlidingLog, TokenBucket
 
 ALGORITHMS = (FixedWindow, SlidingLog, SlidingCounter, TokenBucket)
@@ -17,10 +15,10 @@ def contested_limiters(r):
     return [*limiters, AllOf(*together), SlidingLog(r, "server time", LIMIT, 3600)]
 
 
-def race(url, barrier, results):
+def race(address, barrier, results):
     """Report, for each limiter, what remained after each allowed hit."""
     report = []
-    for limiter in contested_limiters(redis.Redis.from_url(url)):
+    for limiter in contested_limiters(address.client()):
         barrier.wait(120)
         decisions = [limiter.hit("ada") for _ in range(CALLS)]
         report.append([decision.remaining for decision in decisions if decision.allowed])

@@ -8,14 +8,15 @@ import redis
 
 from helpers.lab._clock import Clock
 from helpers.trending import BucketedTrending, Entry, Share, Trending
+from tests.support.addresses import emptied, on_a_server_and_a_cluster
 
 START, DAY = Clock()(), 86_400
 SHARES = [Share(str(i), f"a{i * i % 31}", START - i % 600) for i in range(3000)]
 
 
-def send_everything(url, worker, barrier):
+def send_everything(address, worker, barrier):
     """Record every share and retract every 50th, on a clock that is `worker` seconds ahead."""
-    board = Trending(redis.Redis.from_url(url), "t", clock=Clock(START + worker), shards=2)
+    board = Trending(address.client(), "t", clock=Clock(START + worker), shards=2)
     shares = random.Random(worker).sample(SHARES, len(SHARES))
     counted = retracted = 0
     barrier.wait(120)
@@ -27,13 +28,14 @@ def send_everything(url, worker, barrier):
     return counted, retracted
 
 
-def test_eight_processes_count_and_retract_each_share_once(real, shared_server):
-    spawn, url = multiprocessing.get_context("spawn"), shared_server("redis").url
+@on_a_server_and_a_cluster
+def test_eight_processes_count_and_retract_each_share_once(shared_server, flavour):
+    spawn, address = multiprocessing.get_context("spawn"), emptied(shared_server, flavour)
     with spawn.Manager() as manager, ProcessPoolExecutor(8, mp_context=spawn) as pool:
-        results = list(pool.map(send_everything, [url] * 8, range(8), [manager.Barrier(8)] * 8))
+        results = list(pool.map(send_everything, [address] * 8, range(8), [manager.Barrier(8)] * 8))
     assert [sum(column) for column in zip(*results, strict=True)] == [3000, 60]
     for now, window in [(START + 7, 300), (START + 200, 300), (START + 200, DAY)]:
-        top = Trending(real, "t", clock=Clock(now), shards=2).top(window, 100)
+        top = Trending(address.client(), "t", clock=Clock(now), shards=2).top(window, 100)
         kept = [s.article for s in SHARES if int(s.id) % 50 and s.at > now - window]
         assert {entry.member: entry.score for entry in top} == Counter(kept)
 
@@ -107,3 +109,20 @@ def test_shards_spread_over_a_cluster(shared_server, clock):
     for node in cluster.nodes:
         with node.client() as r:
             assert r.dbsize() > 0
+
+
+def test_a_full_server_refuses_shares_but_still_answers_and_ages_out(own_server, clock):
+    with own_server.client() as r:
+        board = Trending(r, "t", (300,), clock)
+        board.record([Share("1", "old", START - 200), Share("2", "new", START)])
+        r.config_set("maxmemory", 1)
+        clock.advance(1)
+        with pytest.raises(redis.OutOfMemoryError):
+            board.record([Share("3", "new", START)])
+        assert board.top(300) == [Entry("old", 1, 1), Entry("new", 1, 1)]
+        clock.advance(100)
+        assert board.top(300) == [Entry("new", 1, 1)]
+        r.config_set("maxmemory", 0)
+        assert board.record([Share("3", "new", START)]) == ["counted"]
+        assert Trending(r, "t", (300,), Clock(START)).top(300) == [Entry("new", 2, 1)]
+        assert r.get("ks:trending:{t:0:1}:now") == str(int(START) + 101)

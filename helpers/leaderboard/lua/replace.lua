@@ -1,7 +1,7 @@
 -- Moves this board (the first six keys) onto another (the last six).
 if not stored then
   -- Or a call that was sent twice would swap in nothing the second time.
-  return redis.error_reply('BOARD it has never been written to, or has been moved already')
+  return redis.error_reply('BOARD it was never written to, has moved already, or is on another server')
 end
 for i = 1, 6 do
   local from, to = KEYS[i], KEYS[i + 6]

@@ -1,5 +1,5 @@
 -- Applies a batch of changes: all of them, or none.
-local verb, ttl, remember = ARGV[2], tonumber(ARGV[3]), tonumber(ARGV[4])
+local verb, ttl, horizon = ARGV[2], tonumber(ARGV[3]), tonumber(ARGV[4])
 local now = tonumber(ARGV[5]) -- microseconds
 if not now then
   local time = redis.call('TIME')
@@ -72,7 +72,7 @@ for _, change in ipairs(changes) do
   end
   put(member, exact(new), next_prefix(old, old_prefix, old and tonumber(old) == new, given))
   if event ~= '' then
-    redis.call('ZADD', events, exact(now + remember * 1e6), event)
+    redis.call('ZADD', events, exact(now + horizon * 1e6), event)
   end
 end
 
@@ -89,7 +89,7 @@ if next(new_events) then
   if stale > 0 then
     redis.call('ZREMRANGEBYRANK', events, 0, stale - 1)
   end
-  local lifetime = ARGV[5] == '' and remember or math.max(remember, 86400)
+  local lifetime = ARGV[5] == '' and horizon or math.max(horizon, 86400)
   if redis.call('TTL', events) <= lifetime then
     redis.call('EXPIRE', events, exact(lifetime))
   end

@@ -31,13 +31,18 @@ local function remove(member)
   return 1
 end
 
--- The keys expire in the same millisecond, so nobody sees half a board. 0 means never.
+-- The keys expire in the same millisecond, so nobody sees half a board.
+-- 0 sets no TTL, and less than 0 also takes an earlier one away.
 local function expire_in(seconds)
   if seconds > 0 then
     redis.call('EXPIRE', meta, exact(seconds))
     local moment = exact(redis.call('PEXPIRETIME', meta))
     for _, key in ipairs({scores, levels, prefixes, data}) do
       redis.call('PEXPIREAT', key, moment)
+    end
+  elseif seconds < 0 and redis.call('PERSIST', meta) == 1 then
+    for _, key in ipairs({scores, levels, prefixes, data}) do
+      redis.call('PERSIST', key)
     end
   end
 end
