@@ -45,8 +45,6 @@ def assert_no_solution(master, handout):
 @pytest.mark.parametrize("path", master_paths(), ids=lambda path: path.stem)
 def test_the_handout_has_no_solution_and_the_solution_has_full_marks(path, tmp_path, monkeypatch):
     monkeypatch.setattr(_assign.secrets, "token_hex", lambda _: "not the handout's seed")
-    # Grading, below, judges the same solutions with the same seed.
-    monkeypatch.setattr(_assign, "validate", lambda *_, **__: [])
     master, made = load_master(path), tmp_path / "made"
     keeping_score("assign", master.number, "--out", made)
     assert_no_solution(master, made / "handout")
