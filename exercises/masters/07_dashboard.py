@@ -581,6 +581,15 @@ def _(draw):
 
 @batch.check(cases=1)
 def _(draw):
+    """The lowest id and the highest.
+
+    Both 0 and 999,999 are allowed.
+    """
+    yield call("mon", "b1", [("crown", 0), ("crown", 999_999)])
+
+
+@batch.check(cases=1)
+def _(draw):
     """A crash part way.
 
     A batch that is marked as seen but not counted can never be sent again.

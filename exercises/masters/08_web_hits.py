@@ -207,10 +207,11 @@ def _(draw):
 def _(draw):
     """Whatever people type.
 
-    Only a whole number from 0 to 50 gets status 200.
+    Only a whole number from 0 to 50 gets status 200. If int() refuses the text, the status
+    is 400, whatever isdigit() says.
     """
     yield given("seconds", ZSet({"/": 1, "/play": 2}))
-    for n in ["50", "51", str(-draw.integer(1, 9)), "lots", "", "1.5"]:
+    for n in ["50", "51", str(-draw.integer(1, 9)), "lots", "", "1.5", "²"]:
         yield call(n)
 
 
