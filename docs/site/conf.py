@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from ipython_pygments_lexers import IPython3Lexer
-from pygments import token
-from pygments.lexer import RegexLexer
+from pygments import token  # type: ignore[import-untyped]
+from pygments.lexer import RegexLexer  # type: ignore[import-untyped]
 from sphinx.application import Sphinx
 
 project = html_title = "Keeping Score"
@@ -51,9 +51,16 @@ class CellLexer(IPython3Lexer):
     """IPython's lexer would read a ``%%redis`` cell as Python."""
 
     def get_tokens_unprocessed(self, text: str) -> Iterator[Any]:
-        lexer = RedisLexer() if text.startswith("%%redis") else super()
-        return lexer.get_tokens_unprocessed(text)
+        if text.startswith("%%redis"):
+            return RedisLexer().get_tokens_unprocessed(text)
+        return super().get_tokens_unprocessed(text)
+
+
+def skip_tuple_fields(app: Sphinx, what: str, name: str, member: object, *_: object) -> bool | None:
+    """A named tuple's signature shows its fields, whose own docstrings give only their numbers."""
+    return str(member.__doc__).startswith("Alias for field number") or None
 
 
 def setup(app: Sphinx) -> None:
     app.add_lexer("ipython3", CellLexer)
+    app.connect("autodoc-skip-member", skip_tuple_fields)
