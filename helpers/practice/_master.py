@@ -63,9 +63,8 @@ class Master:
         node = _source.node_of(self._tree, answer)
         bare = copy.copy(node)
         bare.decorator_list = []
-        parts = [_source.text_of(self._lines, n) for n in _source.support(self._helpers, [bare])]
-        parts.append(_source.renamed(self._lines, node, name, answer is exercise._starter))
-        return "\n\n\n".join(parts)
+        function = _source.renamed(self._lines, node, name, answer is exercise._starter)
+        return _source.preamble(self._lines, self._helpers, bare) + function
 
     def function(self, name: str, answer: Function | None = None) -> Function:
         """The same answer, run from that cell's text as a learner's would be."""

@@ -3,6 +3,7 @@
 import ast
 import symtable
 from collections.abc import Iterable
+from itertools import pairwise
 
 from helpers.practice._exercise import Function
 
@@ -46,7 +47,30 @@ def support(candidates: Iterable[ast.stmt], roots: Iterable[ast.stmt]) -> list[a
     return sorted(found, key=first_line)
 
 
-def text_of(lines: list[str], node: ast.stmt) -> str:
+def preamble(lines: list[str], candidates: Iterable[ast.stmt], root: ast.stmt) -> str:
+    """The text that must stand above ``root`` in a cell, importing only the names in use."""
+    nodes = support(candidates, [root])
+    used: set[str] = set().union(*(globals_used(_table(node)) for node in [root, *nodes]))
+    text = ""
+    for node, following in pairwise([*nodes, root]):
+        if isinstance(node, ast.ImportFrom):
+            names = [alias for alias in node.names if (alias.asname or alias.name) in used]
+            text += ast.unparse(ast.ImportFrom(node.module, names, node.level))
+        else:
+            text += _text_of(lines, node)
+        text += _gap(node, following)
+    return text
+
+
+def _gap(above: ast.stmt, below: ast.stmt) -> str:
+    """The line breaks that a formatter would put between two statements."""
+    if any(isinstance(node, ast.FunctionDef | ast.ClassDef) for node in (above, below)):
+        return "\n\n\n"
+    imports = [isinstance(node, ast.Import | ast.ImportFrom) for node in (above, below)]
+    return "\n\n" if imports == [True, False] else "\n"
+
+
+def _text_of(lines: list[str], node: ast.stmt) -> str:
     return "\n".join(lines[first_line(node) - 1 : node.end_lineno])
 
 
