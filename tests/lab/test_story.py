@@ -29,4 +29,5 @@ def test_a_day_of_shares_has_a_rhythm_a_burst_and_bots():
     busy = Counter(map(hour, shares))
     assert busy[20] > 5 * busy[2]
     assert leader(14) == "secret-level-found" != leader(13)
-    assert all(s.user.startswith("bot-") for s in shares if s.article == leader(3))
+    pushed = leader(3)
+    assert all(s.user.startswith("bot-") for s in shares if s.article == pushed)
