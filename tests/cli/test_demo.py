@@ -5,11 +5,10 @@ import pytest
 from click.testing import CliRunner
 
 from helpers.cli import main
-from helpers.cli._demo.page import demo_app
+from helpers.cli._demo.page import PERIODS, demo_app
 from helpers.cli._demo.pipeline import Pipeline
 from helpers.lab import web
 from helpers.lab._servers import LOOPBACK, wait_until
-from helpers.serving._cache import PERIODS
 from helpers.trending import Share
 from tests.browser.driver import find_chromium
 from tests.support.demo import run_demo

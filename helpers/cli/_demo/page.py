@@ -9,10 +9,12 @@ from helpers.serving import BoardCache, create_app
 
 PAGE = Path(__file__).with_name("page.html")
 TITLES = {300: "Last five minutes", 3600: "Last hour", 86400: "Last day"}
+# A share can wait a whole period, so to show it within five seconds, refresh sooner than that.
+PERIODS = {300: 3, 3600: 10, 86400: 60}
 
 
 def demo_app(pipeline: Pipeline) -> Flask:
-    cache = BoardCache(pipeline.shares)
+    cache = BoardCache(pipeline.shares, PERIODS)
     app = create_app(cache)
 
     @app.get("/")
