@@ -16,7 +16,8 @@ between two `nbgrader autograde` processes, each with its own course folder.
 Time is wall time of the whole command, once, divided by the class size. Ours includes feedback
 pages and the class report; nbgrader's leaves out `generate_feedback`. Memory is the peak resident
 size, sampled four times a second, of all processes together and of the largest coordinating one.
-The ratio is a row's time over that of `keeping-score grade` for the same class.
+The ratio is a row's time over that of `keeping-score grade` for the same class. The target is 2 or
+more, with memory that does not grow with the class.
 """
 
 import csv

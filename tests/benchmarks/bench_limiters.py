@@ -7,6 +7,9 @@ back, as well as yes or no: `limits` needs a second call, `get_window_stats`, fo
 shown both ways. "Atomic" means that the check, the count and the TTL are one step on the server.
 The fixed window of `throttled-py` is not: it sends INCRBY, and then EXPIRE on a window's
 first hit.
+
+The target is 0.75 of INCR's rate for each algorithm, ahead of each atomic peer. A share moves by up
+to 0.05 between runs, and is more often under 0.75 than over, so that figure is missed.
 """
 
 from itertools import cycle

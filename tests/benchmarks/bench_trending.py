@@ -11,6 +11,9 @@ the top 100 of each window is compared with a brute-force count, and at the end 
 article. Blocks are from SLOWLOG. The union is the median of three ZUNIONSTORE calls over the first
 day in 24 hourly buckets. Memory is the highest `used_memory` seen; an article's name is like
 `article:1234`.
+
+Most of the time goes on moving articles within the sorted sets, which is slower the larger they
+are. Once the day is ageing out, each share moves an article there twice.
 """
 
 import multiprocessing
