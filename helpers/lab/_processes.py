@@ -19,7 +19,10 @@ else:
 def has_ended(process: psutil.Process) -> bool:
     """True also while it waits for its parent to collect the exit code."""
     try:
-        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+        if not process.is_running():
+            return True
+        # Linux calls it a zombie once its first thread has gone, while others may hold its sockets.
+        return process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1
     except psutil.NoSuchProcess:
         return True
 
