@@ -1,5 +1,6 @@
 import socket
 import time
+from importlib.util import find_spec
 
 import pytest
 from click.testing import CliRunner
@@ -38,6 +39,7 @@ def test_a_port_in_use_is_a_short_error():
 
 @pytest.mark.thorough
 def test_the_page_is_live_and_names_stay_text(pytestconfig, monkeypatch):
+    need(pytestconfig, find_spec("playwright"), "playwright")
     chromium = need(pytestconfig, find_chromium(), "chromium")
     from playwright.sync_api import expect, sync_playwright
 
