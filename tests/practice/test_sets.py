@@ -23,7 +23,7 @@ def test_the_notebook_is_not_stale(path):
 
 def test_the_set_is_complete(path):
     exercises = load_master(path).exercises.values()
-    assert len(exercises) >= (5 if path.stem < "07" else 3)
+    assert len(exercises) >= 5
     assert [exercise.name for exercise in exercises if len(exercise.hints) < 2] == []
     assert (path.parents[2] / "notebooks" / f"{path.stem}.ipynb").is_file()
 
