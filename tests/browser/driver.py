@@ -3,8 +3,10 @@
 import json
 import shutil
 from contextlib import contextmanager
+from importlib.util import find_spec
 
 from tests.support.course_server import CourseServer
+from tests.support.programs import need
 
 WIDTH, HEIGHT = 1280, 1400
 PANEL = "window.jupyterapp?.shell.currentWidget"
@@ -22,6 +24,11 @@ RECORD_ERRORS = f"""() => {{
 
 def find_chromium():
     return shutil.which("chromium") or shutil.which("chromium-browser")
+
+
+def need_browser(config):
+    need(config, find_spec("playwright"), "playwright")
+    return need(config, find_chromium(), "chromium")
 
 
 @contextmanager

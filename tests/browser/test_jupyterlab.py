@@ -1,17 +1,14 @@
 """Every lesson, in a real browser, launched by the real `keeping-score start`."""
 
-from importlib.util import find_spec
-
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 from helpers.cli._notebooks import code_cells, notebook_bytes, read_notebook
 from helpers.cli._saved_form import WIDGET_VIEW
 from helpers.lab._course import lessons
-from tests.browser.driver import find_chromium, jupyterlab
+from tests.browser.driver import jupyterlab, need_browser
 from tests.browser.widgets import unresponsive
 from tests.support.lesson_rules import shows
-from tests.support.programs import need
 
 pytestmark = pytest.mark.thorough
 
@@ -35,8 +32,7 @@ show(IntSlider(description="crashes"), lambda view, value: 1 / 0)
 
 @pytest.fixture(scope="module")
 def lab(pytestconfig, tmp_path_factory):
-    need(pytestconfig, find_spec("playwright"), "playwright")
-    need(pytestconfig, find_chromium(), "chromium")
+    need_browser(pytestconfig)
     with pytest.MonkeyPatch.context() as patch:
         # This starts before the fixture that hides a developer's own settings from each test.
         for name in ("COURSE_REDIS", "COURSE_DATABASE", "COURSE_KAFKA", "COURSE_CLUSTER"):

@@ -1,6 +1,5 @@
 import socket
 import time
-from importlib.util import find_spec
 
 import pytest
 from click.testing import CliRunner
@@ -11,9 +10,9 @@ from helpers.cli._demo.pipeline import Pipeline
 from helpers.lab import web
 from helpers.lab._servers import LOOPBACK, wait_until
 from helpers.trending import Share
-from tests.browser.driver import find_chromium
+from tests.browser.driver import need_browser
 from tests.support.demo import run_demo
-from tests.support.programs import need, need_server
+from tests.support.programs import need_server
 
 
 def test_it_runs_with_nothing_installed_and_stops_on_ctrl_c():
@@ -39,8 +38,7 @@ def test_a_port_in_use_is_a_short_error():
 
 @pytest.mark.thorough
 def test_the_page_is_live_and_names_stay_text(pytestconfig, monkeypatch):
-    need(pytestconfig, find_spec("playwright"), "playwright")
-    chromium = need(pytestconfig, find_chromium(), "chromium")
+    chromium = need_browser(pytestconfig)
     from playwright.sync_api import expect, sync_playwright
 
     monkeypatch.setitem(PERIODS, 300, 0.5)

@@ -3,6 +3,7 @@ import re
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 from dataclasses import asdict
 from datetime import date, datetime, timedelta
 from pathlib import Path
@@ -12,6 +13,7 @@ import psutil
 import pytest
 import redis
 
+from helpers.lab._processes import has_ended
 from helpers.lab._servers import wait_until
 from helpers.practice import _runner, _wire
 from helpers.practice._master import find_master
@@ -381,13 +383,9 @@ judge.check({str(FAULTS)!r}, "add", answer)
 """
     pid = int(subprocess.run([sys.executable, "-c", owner], capture_output=True).stdout)
 
-    def gone():
-        try:
-            return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
-
-    wait_until(gone, "the judge to exit", seconds=10)
+    with suppress(psutil.NoSuchProcess):  # It may have gone already.
+        judge = psutil.Process(pid)
+        wait_until(lambda: has_ended(judge), "the judge to exit", seconds=10)
 
 
 def test_plain_data_survives_the_wire():
