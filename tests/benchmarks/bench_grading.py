@@ -7,7 +7,7 @@ has the usual setup cell.
 
 **Equal checks.** nbgrader's test cells call this course's judge with the same seed, and the run
 fails unless both give every student the same score. nbgrader then starts a kernel and a judge for
-each notebook, where `keeping-score grade` keeps its judges warm. So a last row gives nbgrader the
+each notebook, where the course's grader keeps its judges warm. So a last row gives nbgrader the
 least it could do: one `assert` for each exercise, with no judge, races or counterexamples.
 
 **Equal parallelism.** Both get two jobs. nbgrader has no such option, so the class is split
@@ -16,7 +16,7 @@ between two `nbgrader autograde` processes, each with its own course folder.
 Time is wall time of the whole command, once, divided by the class size. Ours includes feedback
 pages and the class report; nbgrader's leaves out `generate_feedback`. Memory is the peak resident
 size, sampled four times a second, of all processes together and of the largest coordinating one.
-The ratio is a row's time over that of `keeping-score grade` for the same class. The target is 2 or
+The ratio is a row's time over that of the course's grader for the same class. The target is 2 or
 more, with memory that does not grow with the class.
 """
 

@@ -29,7 +29,7 @@ COVERED = {
         "tests/cli/test_refresh.py::test_check_fails_on_a_stale_lesson_and_changes_nothing"
     ),
     r"keeping-score refresh\b": "tests/cli/test_refresh.py::test_a_second_refresh_gives_no_diff",
-    r"keeping-score grade( DIR |$)": "tests/classroom/test_grade.py::test_a_mixed_class",
+    r"keeping-score grade DIR ": "tests/classroom/test_grade.py::test_a_mixed_class",
     rf"python -m tests\.benchmarks ({'|'.join(measurement_names())})\b": (
         "tests/lab/test_recordings.py::test_a_learner_can_measure_again"
     ),
