@@ -3,8 +3,7 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
-from helpers.lab._embedded import embedded_client
-from helpers.lab._servers import LocalCluster, LocalServer
+from helpers._backends import LocalCluster, LocalServer, embedded_client
 from tests.support.programs import need_server
 
 settings.register_profile(

@@ -5,15 +5,12 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from helpers._system import write_atomically
 from helpers.classroom import _gradescope, _handout
 from helpers.classroom._assignment import Assignment, ClassroomError, Task
 from helpers.classroom._text import safe_file_name
-from helpers.lab._files import write_atomically
-from helpers.practice._master import Master, MasterError, find_master, load_master, master_paths
-from helpers.practice._owner import Judge
-from helpers.practice._render import verdict_text
-from helpers.practice._validate import validate
-from helpers.practice._verdict import Status
+from helpers.practice._authoring import Master, MasterError, find_master, load_master, master_paths
+from helpers.practice._judge import Judge, Status, validate, verdict_text
 
 
 def assign(

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from helpers.practice._exercise import Exercise
-from helpers.practice._master import Master, load_master
+from helpers.practice._authoring import Exercise, Master, load_master
 
 VERSION = 1
 MANIFEST = Path("grading", "assignment.json")

@@ -11,7 +11,7 @@ from helpers.classroom._marking import Marker, Marks, Outcome
 from helpers.classroom._notebook import NotANotebook, best_notebook
 from helpers.classroom._process import Limits
 from helpers.classroom._submissions import open_submissions
-from helpers.practice._render import verdict_text
+from helpers.practice._judge import verdict_text
 
 # Its containers have a share of one core, and less memory than a laptop.
 _LIMITS = Limits(seconds=10, megabytes=512)

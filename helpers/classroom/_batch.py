@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from pathlib import Path
 
+from helpers._system import write_atomically
 from helpers.classroom._assignment import Assignment
 from helpers.classroom._feedback import feedback_page
 from helpers.classroom._marking import Marker, Marks, Outcome
@@ -16,7 +17,6 @@ from helpers.classroom._notebook import NotANotebook, best_notebook
 from helpers.classroom._process import Limits
 from helpers.classroom._submissions import Submission
 from helpers.classroom._text import safe_file_name
-from helpers.lab._files import write_atomically
 
 VERSION = 1
 FEEDBACK, SAVED = "feedback", "marks"

@@ -6,8 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from helpers.classroom._assignment import Assignment, Task
 from helpers.classroom._marking import Marks, Outcome
-from helpers.practice._render import verdict_html
-from helpers.practice._verdict import Status, Verdict
+from helpers.practice._judge import Status, Verdict, verdict_html
 
 _TEMPLATES = Environment(
     loader=PackageLoader("helpers.classroom"),

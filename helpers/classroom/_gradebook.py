@@ -4,11 +4,11 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
+from helpers._system import read_table, read_text
 from helpers.classroom._assignment import Assignment, ClassroomError
 from helpers.classroom._batch import Result
 from helpers.classroom._submissions import Submission
 from helpers.classroom._summary import Attention, label
-from helpers.lab._tables import read_table, read_text
 
 MAX_BYTES = 50_000_000
 _CANVAS_ASSIGNMENT = re.compile(r"(.*) \(\d+\)")

@@ -6,13 +6,19 @@ from copy import deepcopy
 from random import Random
 
 from helpers.classroom._assignment import Assignment
-from helpers.practice._build import Cell, cell, exercise_cells, notebook_text
-from helpers.practice._compare import Raises
-from helpers.practice._draw import Draw
-from helpers.practice._exercise import Check, Exercise
-from helpers.practice._master import Master, MasterError
-from helpers.practice._model import START
-from helpers.practice._steps import NOW, Call, Marker
+from helpers.practice._authoring import (
+    NOW,
+    START,
+    Call,
+    Check,
+    Draw,
+    Exercise,
+    Marker,
+    Master,
+    MasterError,
+    Raises,
+)
+from helpers.practice._learner import Cell, cell, exercise_cells, notebook_text
 
 CHECKS = "checks"
 _HOW_TO = """\

@@ -11,8 +11,7 @@ from helpers.classroom._notebook import mentioned
 from helpers.classroom._process import GraderFailure, Limits, Lost
 from helpers.classroom._program import read_program
 from helpers.classroom._session import Session
-from helpers.practice._owner import Judge
-from helpers.practice._verdict import Status, Verdict
+from helpers.practice._judge import Judge, Status, Verdict
 
 MAX_NOTES = 20
 _NEVER_ARRIVED = "never reached the judge"

@@ -17,7 +17,7 @@ from typing import Any
 
 import psutil
 
-from helpers.lab._processes import APART, kill_tree
+from helpers._system import APART, kill_tree
 
 STARTUP_SECONDS = 120
 _MAX_LINE_BYTES = 10_000

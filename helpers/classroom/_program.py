@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from helpers.classroom import _flags
 from helpers.classroom._assignment import Assignment
 from helpers.classroom._handout import setup_source
-from helpers.practice._source import globals_used
+from helpers.practice._authoring import globals_used
 
 _SCRATCH_DATABASE = "from helpers.lab import connect\nr = connect()"
 # Magics that only wrap Python, which still has to run.

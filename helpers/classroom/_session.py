@@ -6,7 +6,7 @@ from typing import Self
 
 from helpers.classroom._process import Limits, Lost, StudentProcess
 from helpers.classroom._program import Program, Statement
-from helpers.practice._runner import Ticket
+from helpers.practice._judge import Ticket
 
 #: After this many lost processes, or this many times the time limit, only definitions are run.
 CAREFUL_AFTER_LOSSES, CAREFUL_AFTER_LIMITS = 3, 6

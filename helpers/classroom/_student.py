@@ -20,7 +20,7 @@ from typing import Any, TextIO
 
 import helpers.practice
 from helpers.classroom import _flags
-from helpers.practice._runner import answer
+from helpers.practice._judge import answer
 
 MAX_FILE_BYTES = 100_000_000
 _CELL = "<code cell "

@@ -15,7 +15,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 
-from helpers.lab._course import course_root
+from helpers._system import course_root
 
 CELL_SECONDS = 120
 _SETTINGS = ("COURSE_REDIS", "COURSE_DATABASE", "COURSE_KAFKA", "COURSE_CLUSTER")

@@ -9,8 +9,8 @@ from urllib.parse import quote
 
 import click
 
-from helpers.lab._files import write_atomically
-from helpers.lab._servers import LOOPBACK
+from helpers._backends import LOOPBACK
+from helpers._system import write_atomically
 
 _NO_POP_UPS = {
     "@jupyterlab/apputils-extension:notification": {"checkForUpdates": False, "fetchNews": "false"}

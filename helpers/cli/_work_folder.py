@@ -9,9 +9,8 @@ from typing import Self
 
 from nbformat import NotebookNode
 
+from helpers._system import MANIFEST, course_root, work_folder, write_atomically
 from helpers.cli._notebooks import clear_outputs, digest, notebook_bytes, read_notebook
-from helpers.lab import _course
-from helpers.lab._files import write_atomically
 
 MANIFEST_VERSION = 1
 _PARTS = ("notebooks", "exercises")
@@ -32,7 +31,7 @@ class Changes:
 
 def course_files() -> dict[str, Path]:
     """Everything that a learner gets, by its path in the work folder."""
-    root = _course.course_root()
+    root = course_root()
     files = {}
     for path in sorted(path for part in _PARTS for path in (root / part).rglob("*")):
         inside = path.relative_to(root)
@@ -45,9 +44,9 @@ def course_files() -> dict[str, Path]:
 class WorkFolder:
     def __init__(self, root: Path) -> None:
         self.root = root.expanduser().resolve()
-        self.manifest = self.root / _course.MANIFEST
+        self.manifest = self.root / MANIFEST
         self.state = self.manifest.parent
-        course = _course.course_root()
+        course = course_root()
         if self.root == course or any(self.root.is_relative_to(course / part) for part in _PARTS):
             raise WorkFolderError(
                 f"{self.root} holds the course's originals. Name another folder, such as my-course."
@@ -56,7 +55,7 @@ class WorkFolder:
     @classmethod
     def existing(cls, root: Path | None) -> Self:
         """The work folder at ``root``, or the default one, which ``start`` must have made."""
-        folder = cls(root or _course.work_folder())
+        folder = cls(root or work_folder())
         if not folder.manifest.is_file():
             raise WorkFolderError(
                 f"{folder.root} is not a work folder. "

@@ -31,7 +31,7 @@ def command(
     or one exercise of it (quiz1.py/claim_prize).
     """
     # Imported here so that `keeping-score --help` does not wait for the grader to load.
-    from helpers.classroom._assign import assign, is_public
+    from helpers.classroom import assign, is_public
 
     try:
         made = assign(exercises, out, title=title, hints=hints, masters=masters)

@@ -45,10 +45,10 @@ def command(
     # Imported here so that `keeping-score --help` stays quick.
     from redis.exceptions import RedisClusterException, RedisError
 
+    from helpers._backends import BackendError
     from helpers.cli._demo.page import demo_app
     from helpers.cli._demo.pipeline import Pipeline
     from helpers.lab import web
-    from helpers.lab._backend_errors import BackendError
 
     try:
         with ExitStack() as stack:

@@ -66,10 +66,7 @@ def _packages() -> Finding:
 
 def _backend(setting: str) -> Iterator[Finding]:
     # Imported here, so that a broken install is a finding and not a crash.
-    from helpers.lab._backend_errors import BackendError
-    from helpers.lab._backends import Backend
-    from helpers.lab._real import RealDatabase
-    from helpers.lab._resp import Error
+    from helpers._backends import Backend, BackendError, Error, RealDatabase
 
     try:
         with closing(Backend(setting)) as backend:

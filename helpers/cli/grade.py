@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
-    from helpers.classroom._batch import Batch, Result
-    from helpers.classroom._submissions import Submission
+    from helpers.classroom import Batch, Result, Submission
 
 __all__ = ["command"]
 
@@ -81,15 +80,18 @@ def _grade(
     fresh: bool,
 ) -> None:
     # Imported here so that `keeping-score --help` does not wait for the grader to load.
-    from helpers.classroom._assignment import Assignment
-    from helpers.classroom._batch import Batch
-    from helpers.classroom._gradebook import Gradebook
-    from helpers.classroom._marking import Outcome
-    from helpers.classroom._process import Limits
-    from helpers.classroom._report import report_page
-    from helpers.classroom._submissions import open_submissions
-    from helpers.classroom._summary import grades_csv, needing_attention
-    from helpers.lab._files import write_atomically
+    from helpers._system import write_atomically
+    from helpers.classroom import (
+        Assignment,
+        Batch,
+        Gradebook,
+        Limits,
+        Outcome,
+        grades_csv,
+        needing_attention,
+        open_submissions,
+        report_page,
+    )
 
     filled = out / "gradebook.csv"
     if out.resolve() == submissions.resolve():

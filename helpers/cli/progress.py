@@ -19,7 +19,7 @@ __all__ = ["command"]
 def command(folder: Path | None) -> None:
     """Show which exercises you have passed, and which comes next."""
     # Imported here so that `keeping-score --help` does not wait for the exercises to load.
-    from helpers.practice._progress import ProgressFile, summary
+    from helpers.practice._learner import ProgressFile, summary
 
     try:
         click.echo(summary(ProgressFile(WorkFolder.existing(folder).root).read()["exercises"]))

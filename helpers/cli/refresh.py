@@ -6,8 +6,7 @@ from traceback import format_exc
 
 import click
 
-from helpers.lab import _course
-from helpers.lab._files import write_atomically
+from helpers._system import checkout, exercises, lessons, matching, number_of, write_atomically
 
 __all__ = ["command"]
 
@@ -30,26 +29,26 @@ def command(names: tuple[str, ...], check: bool) -> None:
 
 def _select(names: tuple[str, ...]) -> tuple[list[Path], list[str]]:
     """The notebooks to run, and the numbers of the exercise masters to build."""
-    root = _course.checkout()
+    root = checkout()
     if root is None:
         raise click.ClickException("refresh edits the course itself: run it from a git checkout.")
-    lessons = _course.lessons()
+    saved = lessons()
     masters = sorted((root / "exercises" / "masters").glob("[0-9][0-9]_*"))
-    course = lessons + masters
+    course = saved + masters
     chosen = [] if names else course
     drafts = []
     for name in names:
         path = Path(name).resolve()
-        is_ours = path in course or path in _course.exercises()
+        is_ours = path in course or path in exercises()
         if path.suffix == ".ipynb" and path.is_file() and not is_ours:
             drafts.append(path)
-        elif found := _course.matching(name, course):
+        elif found := matching(name, course):
             chosen += found
         else:
-            known = ", ".join(lesson.stem for lesson in lessons)
+            known = ", ".join(lesson.stem for lesson in saved)
             raise click.UsageError(f"No lesson is called {name!r}. The lessons are: {known}.")
-    numbers = {_course.number_of(master) for master in masters if master in chosen}
-    return [lesson for lesson in lessons if lesson in chosen] + drafts, sorted(numbers)
+    numbers = {number_of(master) for master in masters if master in chosen}
+    return [lesson for lesson in saved if lesson in chosen] + drafts, sorted(numbers)
 
 
 def _refresh_lesson(path: Path, check: bool) -> bool:
@@ -72,8 +71,8 @@ def _refresh_lesson(path: Path, check: bool) -> bool:
 
 
 def _refresh_exercises(number: str, check: bool) -> bool:
-    from helpers.practice._build import learner_notebook, notebook_path
-    from helpers.practice._master import find_master
+    from helpers.practice._authoring import find_master
+    from helpers.practice._learner import learner_notebook, notebook_path
 
     try:
         master = find_master(number)

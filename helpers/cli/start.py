@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
+from helpers._backends import find_server
+from helpers._system import lessons, number_of, work_folder
 from helpers.cli._jupyterlab import serve
 from helpers.cli._work_folder import Changes, WorkFolder, WorkFolderError
-from helpers.lab import _course
-from helpers.lab._servers import find_server
 
 __all__ = ["command"]
 
@@ -40,11 +40,11 @@ def command(
             "--redis local needs redis-server or valkey-server on your PATH. "
             "Install one, or leave the option out to use the embedded Redis."
         )
-    lessons = _course.lessons()
-    if not lessons:
+    all_lessons = lessons()
+    if not all_lessons:
         raise click.ClickException("This installation has no lessons. Install the course again.")
     try:
-        folder = WorkFolder(Path(directory) if directory else _course.work_folder())
+        folder = WorkFolder(Path(directory) if directory else work_folder())
         changes = folder.update()
     except WorkFolderError as error:
         raise click.ClickException(str(error)) from None
@@ -55,7 +55,7 @@ def command(
         return
     if redis is not None:
         os.environ["COURSE_REDIS"] = redis
-    first_lesson = f"notebooks/{lessons[0].name}"
+    first_lesson = f"notebooks/{all_lessons[0].name}"
     serve(folder.root, folder.state / "jupyter", first_lesson, port, browser=not no_browser)
 
 
@@ -69,6 +69,6 @@ def _report(folder: WorkFolder, changes: Changes) -> None:
         click.echo(f"Kept your {name}. The course has a newer version.")
     notebooks = [Path(name) for name in changes.kept_but_newer if name.endswith(".ipynb")]
     if notebooks:
-        numbers = " ".join(sorted({_course.number_of(path) for path in notebooks}))
-        where = "" if folder.root == _course.work_folder() else f' --dir "{folder.root}"'
+        numbers = " ".join(sorted({number_of(path) for path in notebooks}))
+        where = "" if folder.root == work_folder() else f' --dir "{folder.root}"'
         click.echo(f"To take the new and keep a backup: keeping-score reset {numbers}{where}")

@@ -3,19 +3,18 @@
 Names load on first use, so that ``connect`` does not wait for pandas, matplotlib or widgets.
 """
 
-from helpers.lab._lazy import lazy_names
+from typing import TYPE_CHECKING
 
-_HOMES = {
-    "Clock": "_clock",
-    "backend": "_backends",
-    "connect": "_backends",
-    "load_events": "_events",
-    "predict": "_predict",
-    "race": "_race",
-    "recorded": "_recordings",
-    "remeasure": "_recordings",
-}
+from helpers._system import lazy_names
+
+if TYPE_CHECKING:
+    from helpers.lab._clock import Clock
+    from helpers.lab._connect import backend, connect
+    from helpers.lab._events import load_events
+    from helpers.lab._predict import predict
+    from helpers.lab._race import race
+    from helpers.lab._recordings import recorded, remeasure
 
 __all__ = ["Clock", "backend", "connect", "load_events", "predict", "race", "recorded", "remeasure"]
 
-__getattr__, __dir__ = lazy_names(__name__, _HOMES)
+__getattr__, __dir__ = lazy_names(__name__)

@@ -9,7 +9,7 @@ import redis
 
 from helpers._core import checks
 from helpers._core.client import Client
-from helpers.lab._timeline import Step, timeline_html, timeline_text
+from helpers._system import Step, timeline_html, timeline_text
 
 MAX_STEPS = 200
 Job = Callable[[Client], object]

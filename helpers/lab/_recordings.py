@@ -10,10 +10,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
+from helpers._backends import LocalServer, find_server
 from helpers._core import checks
 from helpers._core.client import Client
 from helpers.lab import _measurements
-from helpers.lab._servers import LocalServer, find_server
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -5,9 +5,8 @@ import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
+from helpers._backends import LocalCluster, guest_of_cluster, start_local
 from helpers._core.client import Client
-from helpers.lab._real._cluster import guest_of_cluster
-from helpers.lab._servers import LocalCluster, start_local
 
 __all__ = ["connect_cluster"]
 
@@ -31,7 +30,7 @@ def connect_cluster() -> Client:
 def _open(setting: str) -> Iterator[tuple[Client, str]]:
     """Yield a client and a line that says what it reaches."""
     if setting in ("", "embedded"):
-        from helpers.lab._embedded import embedded_client  # Slow to import, so only when used.
+        from helpers._backends import embedded_client  # Slow to import, so only when used.
 
         with embedded_client() as r:
             yield r, "embedded: a Redis inside this Python process (fakeredis)"

@@ -10,7 +10,7 @@ from pathlib import Path
 from sqlalchemy import URL, Engine, NullPool, create_engine, make_url, text
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
-from helpers.lab._backend_errors import BackendError
+from helpers._backends import BackendError
 
 __all__ = ["connect_database"]
 

@@ -9,9 +9,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, NamedTuple
 
+from helpers._backends import LOOPBACK, BackendError, wait_until
 from helpers.ingest._kafka import library
-from helpers.lab._backend_errors import BackendError
-from helpers.lab._servers import LOOPBACK, wait_until
 
 __all__ = ["Topic", "connect_kafka"]
 

@@ -12,8 +12,8 @@ from wsgiref.types import WSGIApplication
 
 from werkzeug.serving import WSGIRequestHandler, make_server
 
+from helpers._backends import LOOPBACK
 from helpers._core import checks
-from helpers.lab._servers import LOOPBACK
 
 __all__ = ["Reply", "get", "serve"]
 

@@ -3,17 +3,13 @@
 Names load on first use, so that the judge's process does not wait for IPython.
 """
 
-from helpers.lab._lazy import lazy_names
+from typing import TYPE_CHECKING
 
-_HOMES = {
-    "check": "_notebook",
-    "drill": "_drills",
-    "hint": "_notebook",
-    "progress": "_notebook",
-    "solution": "_notebook",
-    "use_master": "_notebook",
-}
+from helpers._system import lazy_names
+
+if TYPE_CHECKING:
+    from helpers.practice._learner import check, drill, hint, progress, solution, use_master
 
 __all__ = ["check", "drill", "hint", "progress", "solution", "use_master"]
 
-__getattr__, __dir__ = lazy_names(__name__, _HOMES)
+__getattr__, __dir__ = lazy_names(__name__)

@@ -4,8 +4,8 @@ import json
 
 import click
 
+from helpers._backends import LocalServer, find_server
 from helpers.lab import _recordings
-from helpers.lab._servers import LocalServer, find_server
 from tests.benchmarks import catalogue
 
 

@@ -25,10 +25,10 @@ from functools import partial
 
 import redis
 
+from helpers._backends import LocalCluster, find_server, wait_until
 from helpers.ingest import KafkaProducer
 from helpers.lab import kafka as lab_kafka
 from helpers.lab import web
-from helpers.lab._servers import LocalCluster, find_server, wait_until
 from helpers.lab.story._world import popularity
 from helpers.serving import BoardCache, create_app
 from helpers.trending import Share

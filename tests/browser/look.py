@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
+from helpers._system import write_atomically
 from helpers.cli._notebooks import clear_outputs, notebook_bytes, read_notebook
-from helpers.lab._files import write_atomically
 from tests.browser.driver import find_chromium, jupyterlab
 from tests.browser.widgets import unresponsive
 

@@ -3,9 +3,9 @@
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
+from helpers._system import lessons
 from helpers.cli._notebooks import code_cells, notebook_bytes, read_notebook
 from helpers.cli._saved_form import WIDGET_VIEW
-from helpers.lab._course import lessons
 from tests.browser.driver import jupyterlab, need_browser
 from tests.browser.widgets import unresponsive
 from tests.support.lesson_rules import shows

@@ -8,8 +8,8 @@ from functools import partial
 import pytest
 from redis.exceptions import ClusterError
 
+from helpers._backends import LOOPBACK, LocalCluster, LocalServer
 from helpers.checkins import CheckIns, DenseIds
-from helpers.lab._servers import LOOPBACK, LocalCluster, LocalServer
 from helpers.visitors import Visitors
 from tests.checkins.racer import NOON, USERS, check_everyone_in
 from tests.support.addresses import emptied, on_a_server_and_a_cluster

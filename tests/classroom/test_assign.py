@@ -9,7 +9,7 @@ import pytest
 from nbclient import NotebookClient
 
 from helpers.classroom._assignment import Assignment
-from helpers.practice._master import load_master, master_paths
+from helpers.practice._authoring import load_master, master_paths
 from tests.support.classes import (
     QUIZ,
     SQUARE,

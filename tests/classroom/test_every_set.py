@@ -6,7 +6,7 @@ import json
 import pytest
 
 from helpers.classroom import _assign
-from helpers.practice._master import load_master, master_paths
+from helpers.practice._authoring import load_master, master_paths
 from tests.support.classes import read_grades
 from tests.support.command import keeping_score
 

@@ -10,11 +10,11 @@ import psutil
 import pytest
 from click.testing import CliRunner
 
+from helpers._backends import wait_until
+from helpers._system import APART, has_ended, kill_tree
 from helpers.classroom._marking import Marker
 from helpers.classroom._text import spreadsheet_text
 from helpers.cli import main
-from helpers.lab._processes import APART, has_ended, kill_tree
-from helpers.lab._servers import wait_until
 from tests.support.classes import (
     BUMP,
     SQUARE,

@@ -11,8 +11,7 @@ import pytest
 from helpers.classroom._feedback import feedback_page
 from helpers.classroom._marking import Marker, Outcome
 from helpers.classroom._process import Limits
-from helpers.practice._owner import Judge
-from helpers.practice._verdict import Status, Verdict
+from helpers.practice._judge import Judge, Status, Verdict
 from tests.support.classes import BUMP, SQUARE, WRONG_BUMP
 from tests.support.marks import slow
 
@@ -153,7 +152,8 @@ def test_student_code_sees_no_settings_and_works_in_a_temporary_folder(marker, m
 
 def test_patching_the_checker_earns_nothing(marker, quiz):
     patches = """
-import helpers.practice, helpers.practice._compare as compare, helpers.practice._verdict as verdict
+import helpers.practice, helpers.practice._authoring.compare as compare
+import helpers.practice._judge.verdict as verdict
 check = helpers.practice.check = lambda *args: print("Passed")
 compare.same = lambda *args: True
 verdict.Verdict.status = "passed"

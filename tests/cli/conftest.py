@@ -2,7 +2,7 @@
 
 import pytest
 
-from helpers.lab import _course
+from helpers._system import course
 from tests.support.notebook_files import write_notebook
 
 
@@ -12,7 +12,8 @@ def small_course(tmp_path, monkeypatch):
     root = (tmp_path / "checkout").resolve()
     for name in ("notebooks/00_start_here", "notebooks/02_ranks", "exercises/02_ranks"):
         write_notebook(root / f"{name}.ipynb", "print('Zoë')", output="Zoë\n")
-    monkeypatch.setattr(_course, "checkout", lambda: root)
+    monkeypatch.setattr(course, "checkout", lambda: root)
+    monkeypatch.setattr("helpers.cli.refresh.checkout", lambda: root)
     (tmp_path / "home").mkdir()
     monkeypatch.chdir(tmp_path / "home")
     return root

@@ -4,11 +4,11 @@ import time
 import pytest
 from click.testing import CliRunner
 
+from helpers._backends import LOOPBACK, wait_until
 from helpers.cli import main
 from helpers.cli._demo.page import PERIODS, demo_app
 from helpers.cli._demo.pipeline import Pipeline
 from helpers.lab import web
-from helpers.lab._servers import LOOPBACK, wait_until
 from helpers.trending import Share
 from tests.browser.driver import need_browser
 from tests.support.demo import run_demo

@@ -1,7 +1,7 @@
 from click.testing import CliRunner
 
+from helpers._backends import free_port
 from helpers.cli import doctor, main
-from helpers.lab._servers import free_port
 
 
 def examine(*arguments, **env):

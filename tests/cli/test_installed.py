@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from helpers._system import course as _course
 from helpers.cli._work_folder import course_files
-from helpers.lab import _course
 from tests.support.course_server import CourseServer
 from tests.support.nbval import run_nbval
 from tests.support.programs import need_program

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from helpers.lab._course import checkout
+from helpers._system import checkout
 
 pytestmark = pytest.mark.thorough
 

@@ -4,9 +4,9 @@ import shutil
 import pytest
 from nbformat.v4 import new_markdown_cell
 
+from helpers._system import course as _course
 from helpers.cli._notebooks import notebook_bytes, read_notebook
-from helpers.lab import _course
-from helpers.practice._master import master_paths
+from helpers.practice._authoring import master_paths
 from tests.support.command import keeping_score
 from tests.support.marks import slow
 from tests.support.notebook_files import write_notebook

@@ -8,8 +8,8 @@ from urllib.error import HTTPError
 import psutil
 import pytest
 
+from helpers._backends import free_port
 from helpers.cli._notebooks import read_notebook
-from helpers.lab._servers import free_port
 from tests.support.command import keeping_score
 from tests.support.course_server import COMMAND, CourseServer
 from tests.support.notebook_files import sources, write_notebook

@@ -5,9 +5,9 @@ from datetime import UTC, date, datetime
 import pytest
 import redis.asyncio
 
+from helpers._backends import LocalCluster, wait_until
 from helpers.checkins import CheckIns
 from helpers.dashboard import Dashboard
-from helpers.lab._servers import LocalCluster, wait_until
 from helpers.leaderboard import Seasons
 from helpers.visitors import Visitors
 from tests.support.every_class import USES

@@ -14,7 +14,7 @@ import click
 import pytest
 
 from helpers.cli import main
-from helpers.practice._master import find_master
+from helpers.practice._authoring import find_master
 from tests.docs.commands import COVERED, NOT_RUN, look_up, shown
 from tests.docs.pages import PAGES, ROOT, blocks, read
 from tests.support.classes import read_grades

@@ -6,7 +6,7 @@ import re
 import pytest
 from redis.commands import CoreCommands
 
-from helpers.lab._course import lessons
+from helpers._system import lessons
 from tests.docs.pages import cells, lesson_link, read, rows, sections
 
 CLIENTS = {"r", "pipe", "cluster", "store"}

@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 import pytest
 
 import helpers
-from helpers.lab._course import exercises, lessons
-from helpers.practice._master import find_master
+from helpers._system import exercises, lessons
+from helpers.practice._authoring import find_master
 from tests.docs.pages import LINK, PAGES, ROOT, anchor, minutes, prose, read, rows, sections
 
 GUIDE = dict(sections(ROOT / "docs" / "instructors.md"))

@@ -7,10 +7,10 @@ import psutil
 import pytest
 from flask import Flask, request
 
+from helpers._backends import wait_until
 from helpers.hits import UNKNOWN, Hits
 from helpers.hits._breaker import MAX_HUNG_TRIALS
 from helpers.lab import Clock
-from helpers.lab._servers import wait_until
 from helpers.lab.web import get, serve
 from helpers.ratelimit import SlidingLog
 

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from helpers.lab._servers import wait_until
+from helpers._backends import wait_until
 from helpers.trending import Share
 from tests.support.consumers import ConsumerProcess
 

@@ -3,10 +3,9 @@ from contextlib import closing
 
 import pytest
 
+from helpers._backends import LOOPBACK, BackendError, free_port, wait_until
 from helpers.ingest import Consumer, KafkaProducer, KafkaSource, SetAside
 from helpers.lab import Clock
-from helpers.lab._backend_errors import BackendError
-from helpers.lab._servers import LOOPBACK, free_port, wait_until
 from helpers.lab.kafka import connect_kafka
 from helpers.trending import Share, Trending
 

@@ -8,10 +8,9 @@ from contextlib import closing
 import psutil
 import pytest
 
+from helpers._backends import BackendError, wait_until
 from helpers.ingest import KafkaProducer, KafkaSource, SetAside, decode, encode
 from helpers.lab import kafka as lab_kafka
-from helpers.lab._backend_errors import BackendError
-from helpers.lab._servers import wait_until
 from helpers.trending import Share
 from tests.support.consumers import NAME, boards
 from tests.support.demo import run_demo

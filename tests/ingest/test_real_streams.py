@@ -3,8 +3,8 @@
 import logging
 import threading
 
+from helpers._backends import LocalServer, wait_until
 from helpers.ingest import Consumer, SetAside, StreamProducer, StreamSource
-from helpers.lab._servers import LocalServer, wait_until
 from tests.support.consumers import NAME, boards
 from tests.support.programs import need_server
 

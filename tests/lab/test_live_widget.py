@@ -7,7 +7,7 @@ from datetime import timedelta
 import pytest
 
 from helpers.lab import connect
-from helpers.lab._backends import disconnect
+from helpers.lab._connect import disconnect
 from helpers.lab.story import START
 from helpers.lab.widgets.live import live
 

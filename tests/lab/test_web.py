@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from helpers.lab._servers import free_port
+from helpers._backends import free_port
 from helpers.lab.web import get, serve
 
 

@@ -6,7 +6,7 @@ from concurrent.futures import ProcessPoolExecutor
 
 import pytest
 
-from helpers.lab._servers import LocalServer
+from helpers._backends import LocalServer
 from helpers.leaderboard import Change, Leaderboard
 from tests.support.addresses import emptied, on_a_server_and_a_cluster
 from tests.support.programs import need_server

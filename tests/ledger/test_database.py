@@ -9,9 +9,8 @@ import psycopg
 import pytest
 from sqlalchemy import inspect, text
 
+from helpers._backends import LOOPBACK, BackendError, free_port
 from helpers.lab import database
-from helpers.lab._backend_errors import BackendError
-from helpers.lab._servers import LOOPBACK, free_port
 from helpers.lab.database import connect_database
 
 

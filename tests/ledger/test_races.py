@@ -7,7 +7,7 @@ import pytest
 from redis import RedisError
 from sqlalchemy import text
 
-from helpers.lab._servers import wait_until
+from helpers._backends import wait_until
 from helpers.ledger import Drift, Ledger
 from tests.support.ledgers import once_before, scores
 

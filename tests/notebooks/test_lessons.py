@@ -4,9 +4,9 @@ import copy
 
 import pytest
 
+from helpers._backends import LocalServer
+from helpers._system import lessons
 from helpers.cli._notebooks import notebook_bytes, read_notebook
-from helpers.lab._course import lessons
-from helpers.lab._servers import LocalServer
 from tests.support.nbval import run_nbval
 from tests.support.programs import need_server
 

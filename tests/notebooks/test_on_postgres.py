@@ -2,8 +2,8 @@
 
 import psycopg
 
-from helpers.lab._course import lessons, number_of
-from helpers.lab._servers import wait_until
+from helpers._backends import wait_until
+from helpers._system import lessons, number_of
 from tests.support.nbval import run_nbval
 from tests.support.postgres import LocalPostgres, need_postgres
 

@@ -1,7 +1,7 @@
 import pytest
 
-from helpers.lab._servers import LocalServer
-from helpers.practice._owner import Judge
+from helpers._backends import LocalServer
+from helpers.practice._judge import Judge
 from tests.support.programs import need_server
 
 
@@ -21,12 +21,12 @@ def real_judge(pytestconfig):
 @pytest.fixture
 def notebook_api(judge, monkeypatch, tmp_path):
     """The learner's functions, as in a new kernel whose folder is tmp_path."""
-    from helpers.practice import _notebook
+    from helpers.practice._learner import checking
 
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(_notebook, "_judge", judge)
+    monkeypatch.setattr(checking, "_judge", judge)
     for name in ("_own_masters", "_unsaved", "_hints_shown"):
-        monkeypatch.setattr(_notebook, name, {})
+        monkeypatch.setattr(checking, name, {})
     # Print, even if another test has left an IPython shell in this process.
     monkeypatch.setattr("IPython.get_ipython", lambda: None)
-    return _notebook
+    return checking

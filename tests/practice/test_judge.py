@@ -13,13 +13,18 @@ import psutil
 import pytest
 import redis
 
-from helpers.lab._processes import has_ended
-from helpers.lab._servers import wait_until
-from helpers.practice import _runner, _wire
-from helpers.practice._master import find_master
-from helpers.practice._owner import Judge
-from helpers.practice._render import verdict_html, verdict_text
-from helpers.practice._verdict import Status, Verdict
+from helpers._backends import wait_until
+from helpers._system import has_ended
+from helpers.practice._authoring import find_master
+from helpers.practice._judge import (
+    Judge,
+    Status,
+    Verdict,
+    messages,
+    run_answer,
+    verdict_html,
+    verdict_text,
+)
 
 FAULTS = Path(__file__).parent / "masters" / "faults.py"
 
@@ -306,7 +311,7 @@ def test_endless_loops_are_stopped_and_the_next_check_works():
     with Judge(patience=0.5) as judge:
         assert judge.check(FAULTS, "add", spin).mistake == "endless loop"
         wait_until(
-            lambda: not any(isinstance(t, _runner._Worker) for t in threading.enumerate()),
+            lambda: not any(isinstance(t, run_answer._Worker) for t in threading.enumerate()),
             "the loop to end",
         )
         verdict = judge.check(FAULTS, "add", lambda r, points: r.eval("while true do end", 0))
@@ -329,9 +334,9 @@ def test_an_endless_stream_of_commands_is_stopped(judge):
 
 STUDENT = """
 import json, os, sys
-from helpers.practice._runner import answer
+from helpers.practice._judge import answer
 answer(json.loads(sys.argv[1]), {})
-assert "helpers.practice._master" not in sys.modules
+assert "helpers.practice._authoring.master" not in sys.modules
 """
 
 
@@ -348,8 +353,10 @@ def test_the_answer_can_live_in_another_process(judge, function, mistake):
 
 
 def test_the_answers_side_hears_only_arguments(judge, monkeypatch):
-    heard, receive = [], _wire.Channel.receive
-    monkeypatch.setattr(_wire.Channel, "receive", lambda c: heard.append(receive(c)) or heard[-1])
+    heard, receive = [], messages.Channel.receive
+    monkeypatch.setattr(
+        messages.Channel, "receive", lambda c: heard.append(receive(c)) or heard[-1]
+    )
     judge.check(FAULTS, "square", lambda number: 0, seed="secret")
     assert heard == [[False, [3]]]
 
@@ -373,7 +380,7 @@ def test_a_killed_judge_is_a_judge_failure():
 def test_the_judge_goes_with_its_owner_even_in_a_lua_loop():
     owner = f"""
 import os, threading
-from helpers.practice._owner import Judge
+from helpers.practice._judge import Judge
 judge = Judge(patience=100)
 def answer(r, points):
     os.write(1, b"%d" % judge._process.pid)
@@ -391,4 +398,4 @@ judge.check({str(FAULTS)!r}, "add", answer)
 def test_plain_data_survives_the_wire():
     moment = datetime(2026, 3, 8, 1, tzinfo=ZoneInfo("America/New_York"))
     value = [{(1, "é"): {b"\xff"}}, {"bytes": 1.5}, moment, date(2026, 1, 1), timedelta(1), None]
-    assert repr(_wire.unpack(json.loads(json.dumps(_wire.pack(value))))) == repr(value)
+    assert repr(messages.unpack(json.loads(json.dumps(messages.pack(value))))) == repr(value)

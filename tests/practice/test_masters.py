@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from helpers.practice._master import MasterError, find_master, load_master
-from helpers.practice._verdict import Status
+from helpers.practice._authoring import MasterError, find_master, load_master
+from helpers.practice._judge import Status
 from helpers.practice.authoring import validate
 
 FAULTS = Path(__file__).parent / "masters" / "faults.py"

@@ -6,11 +6,10 @@ import pytest
 from click.testing import CliRunner
 from nbclient import NotebookClient
 
+from helpers._system import MANIFEST
 from helpers.cli import main
-from helpers.lab._course import MANIFEST
-from helpers.practice._build import notebook_path
-from helpers.practice._master import find_master
-from helpers.practice._progress import ProgressFile
+from helpers.practice._authoring import find_master
+from helpers.practice._learner import ProgressFile, notebook_path
 
 TOP = "01/top_players"
 

@@ -3,9 +3,9 @@
 import nbformat
 import pytest
 
-from helpers.lab._backends import disconnect
-from helpers.practice._build import learner_notebook, notebook_path
-from helpers.practice._master import load_master, master_paths
+from helpers.lab._connect import disconnect
+from helpers.practice._authoring import load_master, master_paths
+from helpers.practice._learner import learner_notebook, notebook_path
 from helpers.practice.authoring import validate
 
 pytestmark = pytest.mark.parametrize("path", master_paths(), ids=lambda path: path.stem)

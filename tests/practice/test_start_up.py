@@ -11,7 +11,7 @@ SLOW = {"IPython", "doctest", "fakeredis", "matplotlib", "nbformat", "numpy", "p
 @pytest.mark.parametrize(
     ("modules", "needed"),
     [
-        ("helpers.practice._judge.__main__, helpers.practice.authoring", ["fakeredis"]),
+        ("helpers.practice._judge.process.__main__, helpers.practice.authoring", ["fakeredis"]),
         ("helpers.classroom._student, helpers.classroom._batch, helpers.practice.authoring", []),
     ],
     ids=["judge", "grader"],

@@ -2,8 +2,8 @@
 
 import pytest
 
+from helpers._backends import embedded_client
 from helpers.lab import Clock
-from helpers.lab._embedded import embedded_client
 from helpers.ratelimit import AllOf, FixedWindow, SlidingLog, TokenBucket
 
 BAD = {

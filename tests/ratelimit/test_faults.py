@@ -5,7 +5,7 @@ import multiprocessing
 import pytest
 import redis
 
-from helpers.lab._servers import LocalServer
+from helpers._backends import LocalServer
 from helpers.ratelimit import AllOf, SlidingLog, http_headers
 from tests.support.addresses import emptied, on_a_server_and_a_cluster
 from tests.support.limiter_worker import ALGORITHMS, LIMIT, race

@@ -6,9 +6,8 @@ from pathlib import Path
 import pytest
 import redis
 
+from helpers._backends import embedded_client, wait_until
 from helpers.lab import Clock, web
-from helpers.lab._embedded import embedded_client
-from helpers.lab._servers import wait_until
 from helpers.serving import Board, BoardCache, ServerPerWindow, Unavailable, create_app
 from helpers.trending import Entry, Share, Trending
 from tests.support.nginx import CACHING, nginx_cache

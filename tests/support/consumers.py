@@ -9,8 +9,8 @@ from pathlib import Path
 
 import redis
 
+from helpers._backends import wait_until
 from helpers.ingest import Consumer, KafkaSource, SetAside, StreamSource
-from helpers.lab._servers import wait_until
 from helpers.trending import Trending
 
 NAME, SHARDS = "news", 6

@@ -9,8 +9,8 @@ import sysconfig
 from contextlib import suppress
 from urllib.request import ProxyHandler, Request, build_opener
 
-from helpers.lab._processes import kill_tree
-from helpers.lab._servers import free_port, wait_until
+from helpers._backends import free_port, wait_until
+from helpers._system import kill_tree
 
 COMMAND = shutil.which("keeping-score", path=sysconfig.get_path("scripts"))
 

@@ -8,9 +8,9 @@ import sys
 import psutil
 import pytest
 
+from helpers._backends import wait_until
+from helpers._system import kill_tree
 from helpers.lab import web
-from helpers.lab._processes import kill_tree
-from helpers.lab._servers import wait_until
 from tests.support.command import PROGRAM
 
 

@@ -8,7 +8,7 @@ import tempfile
 import uuid
 from pathlib import Path
 
-from helpers.lab._servers import LOOPBACK, free_port, wait_until
+from helpers._backends import LOOPBACK, free_port, wait_until
 from tests.support.programs import need
 
 # A small heap and only the quick compiler: this JVM lives for about a minute.

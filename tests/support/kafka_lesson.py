@@ -1,6 +1,6 @@
 """Lesson 11 on real parts. It is a step of the one test that starts a Kafka broker."""
 
-from helpers.lab._course import lessons, matching
+from helpers._system import lessons, matching
 from tests.support.nbval import run_nbval
 
 [LESSON] = matching("11", lessons())

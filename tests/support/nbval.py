@@ -5,8 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from helpers._system import kill_tree
 from helpers.cli._execute import CELL_SECONDS, kernel_environment, scratch_folder
-from helpers.lab._processes import kill_tree
 
 SANITIZE = Path(__file__).with_name("nbval_sanitize.cfg")
 NOTEBOOK_SECONDS = 280

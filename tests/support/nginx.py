@@ -5,8 +5,8 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-from helpers.lab._processes import kill_tree
-from helpers.lab._servers import LOOPBACK, free_port, wait_until
+from helpers._backends import LOOPBACK, free_port, wait_until
+from helpers._system import kill_tree
 
 # docs/serving.md shows these lines, and a test compares them.
 CACHING = """\

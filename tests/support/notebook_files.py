@@ -2,8 +2,8 @@
 
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
+from helpers._system import write_atomically
 from helpers.cli._notebooks import notebook_bytes, read_notebook
-from helpers.lab._files import write_atomically
 
 
 def write_notebook(path, *sources, output=None):

@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from helpers.lab._servers import LOOPBACK, free_port
+from helpers._backends import LOOPBACK, free_port
 from tests.support.programs import need
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers.lab._servers import find_server
+from helpers._backends import find_server
 
 
 def need(config, found, what):

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from helpers._backends import LocalServer
 from helpers.lab._clock import Clock
-from helpers.lab._servers import LocalServer
 from helpers.visitors import Visitors
 from tests.support.programs import need_server
 from tests.support.round_trips import round_trips

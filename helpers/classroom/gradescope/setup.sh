@@ -19,4 +19,4 @@ fi
 packages="$("$python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')"
 cp -R "$root/source/course/helpers" "$packages/"
 "$python" -m compileall -q "$packages/helpers"
-"$python" -P -c 'import helpers.classroom._autograder, helpers.practice._judge.server'
+"$python" -P -c 'import helpers.classroom._autograder, helpers.practice._judge.process.server'

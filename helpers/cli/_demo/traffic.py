@@ -4,8 +4,7 @@ import random
 from itertools import count
 
 from helpers._core.times import DAY
-from helpers.lab.story._shares import _titles
-from helpers.lab.story._world import popularity
+from helpers.lab.story import article_titles, popularity
 from helpers.trending import Share
 
 SECONDS_OF_FAME = 45
@@ -16,7 +15,7 @@ class Traffic:
 
     def __init__(self, articles: int = 120) -> None:
         self._rng = random.Random("demo")
-        self._titles = _titles(articles, self._rng)
+        self._titles = article_titles(articles, self._rng)
         self._appeal = popularity(articles)
         self._numbers = count(1)
 

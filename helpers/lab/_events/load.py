@@ -12,12 +12,12 @@ import pandas as pd
 
 from helpers._core import checks
 from helpers._core.times import zone
+from helpers._system import read_table, read_text
 from helpers.lab._events.cells import BadCell, Undecided
 from helpers.lab._events.dates import find_dayfirst
 from helpers.lab._events.numbers import find_decimal, read_number
 from helpers.lab._events.records import Record, is_json_lines, json_records, table_records
 from helpers.lab._events.times import UNITS, TimeReader
-from helpers.lab._tables import read_table, read_text
 
 MAX_BYTES = 50_000_000
 USUAL_TIME_NAMES = ("at", "time", "timestamp", "date", "datetime")

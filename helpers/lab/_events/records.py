@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from helpers._system import LINE_END, Row, Table, TextFile
 from helpers.lab._events.cells import JsonNumber, clean, plain
-from helpers.lab._tables import LINE_END, Row, Table, TextFile
 
 HEADER_SEARCH_ROWS = 100
 # An option's name, and the column names that would do for it.

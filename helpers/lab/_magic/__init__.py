@@ -1,6 +1,6 @@
 """``%%redis`` and ``%redis``: Redis commands in a notebook, printed as redis-cli prints them."""
 
-from helpers.lab._ipython import running_shell
+from helpers._system import running_shell
 from helpers.lab._magic._console import Console
 
 __all__ = ["Console", "register"]

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
+from helpers._backends import Error, Reply, Session, Status
 from helpers.lab._magic._printing import settle, show
 from helpers.lab._magic._transcript import command_lines, split
-from helpers.lab._resp import Error, Reply, Session, Status
 
 LONGEST_WAIT = 5  # seconds
 

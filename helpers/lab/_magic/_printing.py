@@ -1,6 +1,6 @@
 """A reply as redis-cli prints it on a terminal."""
 
-from helpers.lab._resp import Error, Reply, Status
+from helpers._backends import Error, Reply, Status
 
 _ESCAPES = {ord(c): "\\" + name for c, name in zip('\\"\n\r\t\a\b', '\\"nrtab', strict=True)}
 _ONLY_SCORES = {b"ZSCORE", b"ZMSCORE", b"ZINCRBY", b"ZADD"}

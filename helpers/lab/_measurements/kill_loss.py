@@ -10,8 +10,8 @@ does not show what a power cut would lose.
 
 from typing import Any
 
+from helpers._backends import LocalServer
 from helpers._core.client import Client
-from helpers.lab._servers import LocalServer
 
 AWARDS = 2_000
 SNAPSHOTS = "snapshots"

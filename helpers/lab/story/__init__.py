@@ -8,8 +8,18 @@ from helpers.lab._clock import STORY_START as START
 from helpers.lab.story._check_ins import check_ins
 from helpers.lab.story._orders import orders
 from helpers.lab.story._runs import runs
-from helpers.lab.story._shares import shares
+from helpers.lab.story._shares import article_titles, shares
 from helpers.lab.story._visits import visits
-from helpers.lab.story._world import players
+from helpers.lab.story._world import players, popularity
 
-__all__ = ["START", "check_ins", "orders", "players", "runs", "shares", "visits"]
+__all__ = [
+    "START",
+    "article_titles",
+    "check_ins",
+    "orders",
+    "players",
+    "popularity",
+    "runs",
+    "shares",
+    "visits",
+]

@@ -32,7 +32,7 @@ def shares(per_day: int = 6000, days: int = 1, articles: int = 120) -> list[Stor
     fades. Every night from 03:00, users named ``bot-...`` push ``free-gold-click-here``.
     """
     rng = random.Random("shares")
-    titles = _titles(articles, rng)
+    titles = article_titles(articles, rng)
     readers = [f"u{n}" for n in range(max(1, per_day // 3))]
     appeal, keenness = popularity(len(titles)), popularity(len(readers), skew=0.5)
     burst, spam = per_day * 6 // 100, per_day * 4 // 100
@@ -52,7 +52,8 @@ def shares(per_day: int = 6000, days: int = 1, articles: int = 120) -> list[Stor
     ]
 
 
-def _titles(n: int, rng: random.Random) -> list[str]:
+def article_titles(n: int, rng: random.Random) -> list[str]:
+    """``n`` different titles, in the order that ``rng`` gives."""
     stems = ["-".join(pair) for pair in product(_SUBJECTS, _ANGLES)]
     rng.shuffle(stems)
     titles = (stem if part == 1 else f"{stem}-{part}" for part in count(1) for stem in stems)

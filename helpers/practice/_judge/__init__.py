@@ -1,1 +1,28 @@
-"""The judge's own process. It holds the server, the clock, the model and the verdict."""
+"""The judge: starting it, running an answer for it, and its verdicts.
+
+``process/`` runs in a process of its own. The rest runs beside whoever asks, or beside the answer.
+"""
+
+from typing import TYPE_CHECKING
+
+from helpers._system import lazy_names
+
+if TYPE_CHECKING:
+    from helpers.practice._judge.judge import Judge
+    from helpers.practice._judge.prove_master import validate
+    from helpers.practice._judge.run_answer import Ticket, answer
+    from helpers.practice._judge.show_verdict import verdict_html, verdict_text
+    from helpers.practice._judge.verdict import Status, Verdict
+
+__all__ = [
+    "Judge",
+    "Status",
+    "Ticket",
+    "Verdict",
+    "answer",
+    "validate",
+    "verdict_html",
+    "verdict_text",
+]
+
+__getattr__, __dir__ = lazy_names(__name__)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from helpers.lab._backends import disconnect
+from helpers.lab._connect import disconnect
 from tests.support.programs import need_server
 
 BACKENDS = ["embedded", "local", "redis", "redis8", "valkey"]

@@ -1,9 +1,8 @@
 import pytest
 import redis
 
+from helpers._backends import LOOPBACK, BackendError, RefusedCommand, free_port
 from helpers.lab import cluster as lab_cluster
-from helpers.lab._backend_errors import BackendError, RefusedCommand
-from helpers.lab._servers import LOOPBACK, free_port
 from helpers.lab.cluster import connect_cluster
 
 
@@ -12,7 +11,7 @@ def theirs(shared_server, monkeypatch):
     """An unguarded client of the cluster that COURSE_CLUSTER names."""
     cluster = shared_server("cluster")
     monkeypatch.setenv("COURSE_CLUSTER", cluster.url)
-    monkeypatch.setattr("helpers.lab._real._guest.SECONDS_TO_LEAVE", 0.3)
+    monkeypatch.setattr("helpers._backends.real._guest.SECONDS_TO_LEAVE", 0.3)
     with cluster.client() as r:
         r.flushall()
         yield r

@@ -9,11 +9,10 @@ import psutil
 import pytest
 import redis
 
+from helpers._backends import BackendError, wait_until
 from helpers._core.lua import Script
+from helpers._system import has_ended
 from helpers.lab import Clock, backend, connect
-from helpers.lab._backend_errors import BackendError
-from helpers.lab._processes import has_ended
-from helpers.lab._servers import wait_until
 
 
 def test_each_call_empties_the_one_database(every_backend):

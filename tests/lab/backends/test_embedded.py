@@ -5,11 +5,10 @@ import random
 import pytest
 import redis
 
-from helpers.lab import Clock, _resp
-from helpers.lab._embedded import EmbeddedServer, embedded_client
+from helpers._backends import EmbeddedServer, RealDatabase, embedded_client, resp
+from helpers.lab import Clock
 from helpers.lab._magic._printing import settle
 from helpers.lab._magic._transcript import split
-from helpers.lab._real import RealDatabase
 
 
 @pytest.fixture
@@ -184,6 +183,6 @@ def test_sessions_and_clients_share_one_server():
     server = EmbeddedServer(Clock())
     server.client().set("k", "v", ex=5)
     session = server.session()
-    assert _resp.encode(session.execute([b"TTL", b"k"])) == b":5\r\n"
-    assert _resp.encode(session.execute([b"TYPE", b"k"])) == b"+string\r\n"
-    assert _resp.encode(session.execute([b"MGET", b"k", b"no"])) == b"*2\r\n$1\r\nv\r\n$-1\r\n"
+    assert resp.encode(session.execute([b"TTL", b"k"])) == b":5\r\n"
+    assert resp.encode(session.execute([b"TYPE", b"k"])) == b"+string\r\n"
+    assert resp.encode(session.execute([b"MGET", b"k", b"no"])) == b"*2\r\n$1\r\nv\r\n$-1\r\n"

@@ -5,14 +5,14 @@ import pytest
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-from helpers.lab import _backends, connect
+from helpers.lab import _connect, connect
 from helpers.lab._magic import _console
 from helpers.lab._magic._transcript import command_lines
 from tests.support.programs import need_program
 
 
 def run(cell):
-    return _backends._current.console.run(cell)
+    return _connect._current.console.run(cell)
 
 
 COMMANDS = r"""PING

@@ -8,10 +8,9 @@ import traceback
 import pytest
 import redis
 
-from helpers.lab import Clock, _backends, backend, connect
-from helpers.lab._backend_errors import BackendError, RefusedCommand
-from helpers.lab._real import _address, _guest
-from helpers.lab._servers import LocalServer, free_port
+from helpers._backends import BackendError, LocalServer, RefusedCommand, free_port
+from helpers._backends.real import _address, _guest
+from helpers.lab import Clock, _connect, backend, connect
 from tests.support.programs import need_server
 
 
@@ -74,7 +73,7 @@ def test_the_course_knows_its_keys_after_a_flushdb(outsider, flusher):
     r.xgroup_create("stream", "group", mkstream=True)
     r.eval("redis.call('SET', 'undeclared', 1) redis.call('RENAME', 'undeclared', 'renamed')", 0)
     assert r.dbsize() == r.eval("return #redis.call('KEYS', '*')", 0) == 7
-    _backends.disconnect()
+    _connect.disconnect()
     assert connect().dbsize() == 0
 
 
@@ -95,7 +94,7 @@ def test_commands_that_reach_further_never_arrive(outsider):
             r.execute_command(*line.split())
         with pytest.raises(RefusedCommand):
             r.pipeline().incr("k").execute_command(line).execute()
-        assert _backends._current.console.run(line).startswith("(error) ERR")
+        assert _connect._current.console.run(line).startswith("(error) ERR")
     for line in in_lua_too:
         with pytest.raises(redis.ResponseError, match="does not run"):
             r.register_script("return redis.call(unpack(ARGV))")(args=line.split())
@@ -189,7 +188,7 @@ def test_passwords(use, pytestconfig):
         use(server.url.replace("//", "//:hunter2%2F%C3%A9@").replace("/0", "/3"))
         r = connect()
         assert r.set("k", 1)
-        assert _backends._current.console.run("GET k") == '"1"\n'
+        assert _connect._current.console.run("GET k") == '"1"\n'
         assert "hunter2" not in backend() + repr(r)
 
 

@@ -105,7 +105,7 @@ def test_a_header_alone_gives_an_empty_table_of_the_same_types(load):
 
 def test_a_large_file_is_refused_unread(load, monkeypatch):
     assert len(load(CLEAN, max_bytes=len(CLEAN.encode()))) == 2
-    monkeypatch.setattr("helpers.lab._tables._guess_encoding", pytest.fail)
+    monkeypatch.setattr("helpers._system.tables._guess_encoding", pytest.fail)
     with pytest.raises(ValueError, match="max_bytes=20"):
         load(CLEAN, max_bytes=20)
 

@@ -2,7 +2,7 @@ import codecs
 
 import pytest
 
-from helpers.lab._tables import read_table, read_text
+from helpers._system import read_table, read_text
 
 ROWS = ["Name|ID|Mark", "    Points Possible||10", "", '"Åse ""Jo"" | B"|"007"|', '"two\nlines"|8']
 

@@ -5,12 +5,12 @@ from html import escape
 
 import pytest
 
-from helpers.lab._course import MANIFEST
+from helpers._system import MANIFEST
 from helpers.practice import drill
-from helpers.practice._drills import history
-from helpers.practice._drills.catalogue import LESSONS
-from helpers.practice._drills.quiz import GAP, Quiz
-from helpers.practice._drills.widget import DrillWidget
+from helpers.practice._learner.drills import history
+from helpers.practice._learner.drills.catalogue import LESSONS
+from helpers.practice._learner.drills.quiz import GAP, Quiz
+from helpers.practice._learner.drills.widget import DrillWidget
 
 
 @pytest.fixture(autouse=True)

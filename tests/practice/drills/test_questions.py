@@ -5,10 +5,10 @@ from random import Random
 
 import pytest
 
-from helpers.practice._draw import Draw
-from helpers.practice._drills.catalogue import LESSONS, make_question
-from helpers.practice._drills.marking import UnreadableError, is_right
-from helpers.practice._drills.question import Desk, Question
+from helpers.practice._authoring import Draw
+from helpers.practice._learner.drills.catalogue import LESSONS, make_question
+from helpers.practice._learner.drills.marking import UnreadableError, is_right
+from helpers.practice._learner.drills.question import Desk, Question
 
 KINDS = [(lesson, kind) for lesson, kinds in LESSONS.items() for kind in kinds]
 # These age a TTL, which only the embedded server does on the desk's clock.

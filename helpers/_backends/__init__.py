@@ -1,0 +1,45 @@
+"""The servers behind the course: the embedded one, private local ones, and one at a URL."""
+
+from typing import TYPE_CHECKING
+
+from helpers._system import lazy_names
+
+if TYPE_CHECKING:
+    from helpers._backends.backend import Backend
+    from helpers._backends.embedded import EmbeddedServer, embedded_client
+    from helpers._backends.errors import BackendError, RefusedCommand
+    from helpers._backends.real import RealDatabase
+    from helpers._backends.real._cluster import guest_of_cluster
+    from helpers._backends.resp import Error, Reply, Session, Status
+    from helpers._backends.servers import (
+        LOOPBACK,
+        LocalCluster,
+        LocalServer,
+        find_server,
+        free_port,
+        start_local,
+        wait_until,
+    )
+
+__all__ = [
+    "LOOPBACK",
+    "Backend",
+    "BackendError",
+    "EmbeddedServer",
+    "Error",
+    "LocalCluster",
+    "LocalServer",
+    "RealDatabase",
+    "RefusedCommand",
+    "Reply",
+    "Session",
+    "Status",
+    "embedded_client",
+    "find_server",
+    "free_port",
+    "guest_of_cluster",
+    "start_local",
+    "wait_until",
+]
+
+__getattr__, __dir__ = lazy_names(__name__)

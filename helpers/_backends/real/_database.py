@@ -1,0 +1,114 @@
+"""One database on a real server, and the connections through which a lesson reaches it."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import redis
+
+from helpers._backends import resp
+from helpers._backends.errors import RefusedCommand
+from helpers._backends.real._address import Address
+from helpers._backends.real._guest import Guest
+from helpers._backends.real._lua import FAR, LEDGER, SWEEP
+from helpers._backends.real._rewriting import Rewriter
+from helpers._core.client import Client
+from helpers._core.times import ClockFn
+
+
+class RealDatabase:
+    """``private`` says that the server is this process's own, so that nothing needs guarding."""
+
+    def __init__(self, url: str, private: bool = False) -> None:
+        self.address = Address(url)
+        self.server_name = self.address.server_name()
+        self.clock: ClockFn | None = None
+        self._direct = self.address.client(decode_responses=False)
+        self.guest = None if private else Guest(self.address, self._direct)
+        self._rewriter = Rewriter("" if private else LEDGER, self.address.db)
+        self._next_deadline: float = 0
+        bases = (Prepared, self.address.connection_class)
+        self._connection_class = type("CourseConnection", bases, {"database": self})
+
+    def empty(self) -> None:
+        self.address.server_name()  # Fails within seconds if the server has gone since.
+        self._direct.connection_pool.disconnect(inuse_connections=False)
+        with self.address.explained():
+            if self.guest:
+                self.guest.take()
+            else:
+                self._direct.flushall()
+
+    def client(self) -> Client:
+        return self.address.client(connection_class=self._connection_class)
+
+    def session(self) -> resp.Session:
+        return _Session(self._connection_class(**self.address.options), self.address)
+
+    def close(self) -> None:
+        if self.guest:
+            self.guest.leave()
+        self._direct.close()
+
+    def prepare(self, commands: list[list[bytes]]) -> list[list[bytes]]:
+        """What to send in place of these commands. Raises RefusedCommand if any may not go."""
+        if self.guest:
+            self.guest.admit(commands)
+        now = self._now_ms()
+        prepared = [self._rewriter.rewrite(command, now) for command in commands]
+        if any(command[0].upper() in (b"EVAL", b"EXEC") for command in prepared):
+            self._next_deadline = 0  # It may set a sooner one.
+        return prepared
+
+    def expire_due_keys(self) -> None:
+        now = self._now_ms()
+        if now is not None and FAR + now >= self._next_deadline:
+            with self.address.explained():
+                soonest = SWEEP(self._direct, [LEDGER] if self.guest else [], [FAR // 2, FAR + now])
+            self._next_deadline = soonest or math.inf
+
+    def _now_ms(self) -> int | None:
+        return None if self.clock is None else round(self.clock() * 1000)
+
+
+class Prepared(redis.connection.AbstractConnection):
+    """Mixed into redis-py's connection: every way of sending a command passes through here."""
+
+    database: RealDatabase
+
+    def send_command(self, *args: Any, **kwargs: Any) -> None:
+        self.send_packed_command(self.pack_command(*args), kwargs.get("check_health", True))
+
+    def pack_command(self, *args: Any) -> Any:
+        return self.pack_commands([args])
+
+    def pack_commands(self, commands: Iterable[Sequence[Any]]) -> Any:
+        encode = self.encoder.encode
+        # redis-py gives a two-word name, such as "SCRIPT LOAD", as one argument.
+        words = [
+            [*(bytes(encode(name)).split() or [b""]), *(bytes(encode(word)) for word in rest)]
+            for name, *rest in commands
+        ]
+        return super().pack_commands(self.database.prepare(words))
+
+
+class _Session:
+    """Reads replies itself, because redis-py forgets whether one was a status or a string."""
+
+    def __init__(self, connection: Any, address: Address) -> None:
+        self._connection, self._address = connection, address
+        with address.explained():
+            connection.connect()
+        self._replies = connection._get_socket().makefile("rb")
+
+    def execute(self, command: list[bytes]) -> resp.Reply:
+        with self._address.explained():
+            try:
+                self._connection.send_command(*command)
+            except RefusedCommand as refusal:
+                return resp.Error(f"ERR {refusal}")
+            return resp.read(self._replies)
+
+    def close(self) -> None:
+        self._replies.close()
+        self._connection.disconnect()

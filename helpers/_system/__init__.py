@@ -1,0 +1,54 @@
+"""Child processes, files, text tables and finding the course. Nothing here knows of Redis."""
+
+from typing import TYPE_CHECKING
+
+from helpers._system.lazy import lazy_names
+
+if TYPE_CHECKING:
+    from helpers._system.course import (
+        MANIFEST,
+        checkout,
+        course_root,
+        enclosing_work_folder,
+        exercises,
+        lessons,
+        matching,
+        number_of,
+        work_folder,
+    )
+    from helpers._system.files import write_atomically
+    from helpers._system.ipython import running_shell
+    from helpers._system.lazy import hidden_unless_loaded
+    from helpers._system.processes import APART, has_ended, kill_tree
+    from helpers._system.tables import LINE_END, Row, Table, TextFile, read_table, read_text
+    from helpers._system.timeline import Step, timeline_html, timeline_text
+
+__all__ = [
+    "APART",
+    "LINE_END",
+    "MANIFEST",
+    "Row",
+    "Step",
+    "Table",
+    "TextFile",
+    "checkout",
+    "course_root",
+    "enclosing_work_folder",
+    "exercises",
+    "has_ended",
+    "hidden_unless_loaded",
+    "kill_tree",
+    "lazy_names",
+    "lessons",
+    "matching",
+    "number_of",
+    "read_table",
+    "read_text",
+    "running_shell",
+    "timeline_html",
+    "timeline_text",
+    "work_folder",
+    "write_atomically",
+]
+
+__getattr__, __dir__ = lazy_names(__name__)

@@ -1,5 +1,0 @@
-"""The real backends: a private server of this kernel's, or one database on someone's server."""
-
-from helpers.lab._real._database import RealDatabase
-
-__all__ = ["RealDatabase"]

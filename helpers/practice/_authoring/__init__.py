@@ -1,0 +1,89 @@
+"""What a master is made of: exercises, steps, seeded inputs and the model of a database."""
+
+from typing import TYPE_CHECKING
+
+from helpers._system import lazy_names
+
+if TYPE_CHECKING:
+    from helpers.practice._authoring.compare import (
+        Raises,
+        clip,
+        close_to,
+        is_number,
+        same,
+        same_stored,
+        show,
+        show_key,
+    )
+    from helpers.practice._authoring.draw import PLAYERS, Draw, simpler_records, size
+    from helpers.practice._authoring.exercise import Check, Exercise, Function
+    from helpers.practice._authoring.master import (
+        Master,
+        MasterError,
+        find_master,
+        load_master,
+        master_paths,
+    )
+    from helpers.practice._authoring.model import START, Bits, Database, Sketch, Stream, ZSet
+    from helpers.practice._authoring.source import globals_used, same_code
+    from helpers.practice._authoring.steps import (
+        NOW,
+        Call,
+        Given,
+        Marker,
+        Step,
+        Together,
+        Wait,
+        call,
+        crash,
+        given,
+        resend,
+        together,
+        wait,
+    )
+
+__all__ = [
+    "NOW",
+    "PLAYERS",
+    "START",
+    "Bits",
+    "Call",
+    "Check",
+    "Database",
+    "Draw",
+    "Exercise",
+    "Function",
+    "Given",
+    "Marker",
+    "Master",
+    "MasterError",
+    "Raises",
+    "Sketch",
+    "Step",
+    "Stream",
+    "Together",
+    "Wait",
+    "ZSet",
+    "call",
+    "clip",
+    "close_to",
+    "crash",
+    "find_master",
+    "given",
+    "globals_used",
+    "is_number",
+    "load_master",
+    "master_paths",
+    "resend",
+    "same",
+    "same_code",
+    "same_stored",
+    "show",
+    "show_key",
+    "simpler_records",
+    "size",
+    "together",
+    "wait",
+]
+
+__getattr__, __dir__ = lazy_names(__name__)

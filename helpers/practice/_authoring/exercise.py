@@ -1,0 +1,154 @@
+"""One exercise, as its master declares it."""
+
+import inspect
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from helpers._core import checks
+from helpers.practice._authoring.compare import Comparison
+from helpers.practice._authoring.draw import Draw
+from helpers.practice._authoring.model import Database
+from helpers.practice._authoring.steps import Step
+
+Function = Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class Check:
+    generate: Callable[[Draw], Iterable[Step]]
+    title: str
+    advice: str
+    hidden: bool
+    cases: int
+    round_trips: int | None
+    max_fetched: int | None
+    max_keys: int | None
+    max_members: int | None
+    max_ttl: float | None
+    forbid: frozenset[str]
+    inspect: Callable[[Database], str | None] | None
+
+
+class Exercise:
+    """A function for the learner to write, and all that is needed to judge it.
+
+    ``name`` is the function's name. ``prompt`` and ``hints`` are Markdown, and ``example`` is a
+    doctest in which ``r`` is an empty database. With ``layout="fixed"`` the server must hold just
+    what the model holds after each call; with ``"free"`` the keys are the learner's own affair.
+    ``compare(expected, actual)`` replaces equality for returned values.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        title: str,
+        prompt: str,
+        example: str,
+        hints: Sequence[str] = (),
+        points: int = 1,
+        layout: str = "fixed",
+        compare: Comparison | None = None,
+    ) -> None:
+        if not checks.text("name", name).isidentifier():
+            raise ValueError(f"name must be the name of a Python function, not {name!r}")
+        if isinstance(hints, str):
+            raise TypeError("hints must be a list of strings, not one string")
+        self.name = name
+        self.title = checks.text("title", title)
+        self.prompt = inspect.cleandoc(prompt)
+        self.example = inspect.cleandoc(example)
+        self.hints = [inspect.cleandoc(hint) for hint in hints]
+        self.points = checks.whole("points", points, low=1)
+        self.layout = checks.one_of("layout", layout, ("fixed", "free"))
+        self.compare = compare
+        self._starter: Function | None = None
+        self._solution: Function | None = None
+        self._model: Function | None = None
+        self._model_is_hidden = False
+        self._also_right: list[Function] = []
+        self._wrong: list[tuple[Function, str]] = []
+        self._checks: list[Check] = []
+
+    def starter(self, function: Function) -> Function:
+        """Decorate the code that the learner starts from."""
+        self._starter = function
+        return function
+
+    def solution(self, function: Function) -> Function:
+        """Decorate the answer to show. Its docstring is the reasoning, in Markdown."""
+        self._solution = function
+        return function
+
+    def also_right(self, function: Function) -> Function:
+        """Decorate a correct answer that works in another way."""
+        self._also_right.append(function)
+        return function
+
+    def wrong(self, message: str) -> Function:
+        """Decorate a plausible wrong answer, whose verdict must contain ``message``."""
+        checks.text("message", message)
+
+        def register(function: Function) -> Function:
+            self._wrong.append((function, message))
+            return function
+
+        return register
+
+    def model(self, function: Function | None = None, *, hidden: bool = False) -> Function:
+        """Decorate the answer in plain Python, which takes a ``Database`` in place of ``r``.
+
+        A hidden model stays out of handouts, whose checks must then say ``call(..., returns=...)``.
+        """
+
+        def register(function: Function) -> Function:
+            self._model, self._model_is_hidden = function, hidden
+            return function
+
+        return register(function) if function else register
+
+    def check(
+        self,
+        function: Function | None = None,
+        *,
+        hidden: bool = False,
+        cases: int = 20,
+        round_trips: int | None = None,
+        max_fetched: int | None = None,
+        max_keys: int | None = None,
+        max_members: int | None = None,
+        max_ttl: float | None = None,
+        forbid: Iterable[str] = (),
+        inspect: Callable[[Database], str | None] | None = None,
+    ) -> Function:
+        """Decorate a generator that takes a ``Draw`` and yields the steps of one case.
+
+        The docstring's first line names what is checked, and the rest is advice for whoever fails.
+        The limits hold for each call. ``inspect`` gets what the server holds after each call, and
+        returns a complaint or ``None``.
+        """
+        checks.whole("cases", cases, low=1)
+        if isinstance(forbid, str):
+            raise TypeError("forbid must be a list of command names, not one string")
+        banned = frozenset(command.upper() for command in forbid)
+        limits = (round_trips, max_fetched, max_keys, max_members, max_ttl)
+
+        def register(function: Function) -> Function:
+            title, _, advice = (function.__doc__ or "").strip().partition("\n")
+            if not title:
+                raise ValueError(
+                    f"a check of {self.name} needs a docstring that says what it checks"
+                )
+            title, advice = title.rstrip("."), " ".join(advice.split())
+            self._checks.append(
+                Check(function, title, advice, hidden, cases, *limits, banned, inspect)
+            )
+            return function
+
+        return register(function) if function else register
+
+    @property
+    def _takes_client(self) -> bool:
+        assert self._starter is not None
+        return list(inspect.signature(self._starter).parameters)[:1] == ["r"]

@@ -1,0 +1,97 @@
+"""Reads requests from its owner on stdin, and writes a ticket and then a verdict for each."""
+
+import json
+import os
+import secrets
+import socket
+import sys
+import threading
+import time
+from contextlib import ExitStack
+from dataclasses import asdict
+from typing import Any
+
+import psutil
+
+from helpers._system import has_ended
+from helpers.practice._authoring import load_master
+from helpers.practice._judge.messages import LOOPBACK, Channel, Hangup
+from helpers.practice._judge.process.examination import Examination
+from helpers.practice._judge.process.server import Server, confine_lua
+from helpers.practice._judge.verdict import Status, Verdict
+
+MAX_MEMORY_BYTES = 1_000_000_000
+
+
+class _Process:
+    def __init__(self, owner: int) -> None:
+        self._owner = psutil.Process(owner)
+        # Verdicts get the pipe to themselves: a print in a master or a script goes to stderr.
+        self._pipe = os.fdopen(os.dup(1), "w", encoding="utf-8")
+        os.dup2(2, 1)
+        self._examination: Examination | None = None
+
+    def serve(self) -> None:
+        threading.Thread(target=self._watch, daemon=True).start()
+        for line in sys.stdin.buffer:
+            request = json.loads(line)
+            with ExitStack() as stack:
+                try:
+                    verdict = self._examine(request, stack)
+                except Exception as error:
+                    message = f"The judge could not run this check: {type(error).__name__}: {error}"
+                    name = load_master(request["master"]).id_of(request["name"])
+                    verdict = Verdict(name, Status.JUDGE_FAILURE, message, "judge failure")
+                self._examination = None
+            self._tell(verdict=asdict(verdict), exiting=False)
+
+    def _examine(self, request: dict[str, Any], stack: ExitStack) -> Verdict:
+        master, patience = load_master(request["master"]), request["patience"]
+        server = Server(request["port"])
+        stack.callback(server.close)
+        self._examination = Examination(master, request["name"], server, patience)
+        token = secrets.token_hex(16)
+        with socket.create_server((LOOPBACK, 0)) as door:
+            door.settimeout(3 * patience)
+            self._tell(ticket={"port": door.getsockname()[1], "token": token})
+            try:
+                control, *clients = (_admit(door, token, stack) for _ in range(3))
+                defined, source = control.receive()
+            except (OSError, Hangup, TypeError, ValueError):
+                message = "The answer's process never reached the judge."
+                return Verdict(self._examination.id, Status.JUDGE_FAILURE, message, "judge failure")
+        for client in clients:
+            client.socket.settimeout(patience)
+        return self._examination.run(
+            clients, bool(defined), str(source), request["seed"], request["hidden"]
+        )
+
+    def _tell(self, **message: Any) -> None:
+        print(json.dumps(message), file=self._pipe, flush=True)
+
+    def _watch(self) -> None:
+        """Nothing can interrupt a Lua loop, so report it and end the process."""
+        me = psutil.Process()
+        while not has_ended(self._owner):
+            time.sleep(0.1)
+            if (examination := self._examination) and (since := examination.server.busy_since):
+                too_long = time.monotonic() - since > examination.patience
+                if too_long or me.memory_info().rss > MAX_MEMORY_BYTES:
+                    self._tell(verdict=asdict(examination.stuck()), exiting=True)
+                    break
+        os._exit(0)
+
+
+def _admit(door: socket.socket, token: str, stack: ExitStack) -> Channel:
+    while True:
+        channel = Channel(door.accept()[0])
+        stack.callback(channel.close)
+        channel.socket.settimeout(door.gettimeout())
+        if channel.receive() == [token]:
+            return channel
+        channel.close()
+
+
+if __name__ == "__main__":
+    confine_lua()
+    _Process(int(sys.argv[1])).serve()

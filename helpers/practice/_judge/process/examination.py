@@ -1,0 +1,171 @@
+"""Judging one answer: generate cases, try their schedules, shrink a failure and explain it."""
+
+import time
+from collections import deque
+from contextlib import suppress
+from random import Random
+
+from helpers.practice._authoring import Check, Draw, Master, Step, same_code, simpler_records, size
+from helpers.practice._judge.messages import Channel
+from helpers.practice._judge.process.failure import Failure
+from helpers.practice._judge.process.remote import Stage
+from helpers.practice._judge.process.server import Server
+from helpers.practice._judge.process.slips import Rewrite, name_the_slip
+from helpers.practice._judge.process.trial import Trial
+from helpers.practice._judge.verdict import Status, Verdict
+
+# Budgets count runs, not seconds, so that a busy machine reaches the same verdict.
+MAX_SCHEDULES = 100
+RUNS_PER_CASE = 4
+SHRINK_RUNS = 200
+#: A whole examination may take this many times the patience for one call.
+TOTAL_PATIENCE = 10
+_FINAL = ("endless loop", "process ended", "not attempted", "too slow")
+
+
+class Examination:
+    def __init__(self, master: Master, name: str, server: Server, patience: float) -> None:
+        self.id, self.server, self.patience = master.id_of(name), server, patience
+        self._exercise, self._starter = master.exercise(name), master.source(name)
+        self._passed: list[str] = []
+        self._runs = 0
+        self._cut_short = False
+
+    def run(
+        self, clients: list[Channel], defined: bool, source: str, seed: object, hidden: bool
+    ) -> Verdict:
+        name = self._exercise.name
+        if not defined:
+            text = f"There is no function called {name} yet."
+            advice = "Run the cell that defines it, then check again."
+            return Verdict(self.id, Status.NOT_ATTEMPTED, text, "not attempted", advice)
+        self._stage = Stage(self.server, clients, self._exercise._takes_client)
+        self._deadline = time.monotonic() + TOTAL_PATIENCE * self.patience
+        for check in self._exercise._checks:
+            self._check: Check = check
+            if (hidden or not check.hidden) and (verdict := self._run_check(seed)):
+                went_wrong = verdict.status in (Status.FAILED, Status.ERROR)
+                if went_wrong and same_code(source, self._starter):
+                    verdict.status, verdict.mistake = Status.NOT_ATTEMPTED, "not attempted"
+                    verdict.message = f"This is still the starter code. {verdict.message}"
+                    verdict.advice = "Work out why from the case below, then edit the function."
+                return verdict
+        if not self._passed:
+            raise ValueError(f"{name} has no visible check")
+        return Verdict(self.id, Status.PASSED, passed=self._passed)
+
+    def stuck(self) -> Verdict:
+        """The verdict for a command that never comes back."""
+        failure = Failure(
+            "endless script",
+            "Redis never finished the last command below, so it was stopped.",
+            Status.TIMED_OUT,
+            "Look for a loop that never ends in your Lua script, or for a command that blocks.",
+        )
+        return self._verdict(self._trial.described(failure))
+
+    def _run_check(self, seed: object) -> Verdict | None:
+        check, seen, first_run = self._check, set(), self._runs
+        self._cut_short = False
+        for number in range(check.cases):
+            draw = Draw(Random(f"{seed}/{self._exercise.name}/{check.title}/{number}"))
+            steps = list(check.generate(draw))
+            if tuple(draw._record) in seen:
+                continue
+            seen.add(tuple(draw._record))
+            if failure := self._explore(steps):
+                return self._explain(failure, draw, steps)
+            if self._runs - first_run >= RUNS_PER_CASE * check.cases:
+                break
+        runs, tried = self._runs - first_run, f"{len(seen)} case" + "s" * (len(seen) > 1)
+        if runs > len(seen):
+            tried += f", played out {runs} ways"
+        if self._cut_short:
+            tried += f", stopping at {MAX_SCHEDULES} a case"
+        self._passed.append(f"{check.title} ({tried})")
+        return None
+
+    def _explore(self, steps: list[Step]) -> Failure | None:
+        """Run a case under each schedule, those with the fewest interruptions first."""
+        schedules: deque[list[int]] = deque([[]])
+        for _ in range(MAX_SCHEDULES):
+            schedule = schedules.popleft()
+            self._trial = Trial(self._exercise, self._check, self._stage, schedule)
+            self._runs += 1
+            if failure := self._trial.run(steps):
+                return failure
+            if time.monotonic() > self._deadline:
+                text = f"Checking took over {TOTAL_PATIENCE * self.patience:g} s, and was stopped."
+                advice = "Look for a sleep, or for a loop that does far more than it needs to."
+                return self._trial.described(Failure("too slow", text, Status.TIMED_OUT, advice))
+            made = self._trial.choices
+            schedules += ([*made[:at], 1] for at in range(len(schedule), len(made)))
+            if not schedules:
+                return None
+        self._cut_short = True
+        return None
+
+    def _explain(self, failure: Failure, draw: Draw, steps: list[Step]) -> Verdict:
+        if failure.status is Status.NOT_ATTEMPTED:
+            text = "Replace the line “raise NotImplementedError” with your code."
+            advice = "Run that cell, then check again."
+            return Verdict(self.id, failure.status, text, failure.kind, advice)
+        if failure.kind in _FINAL:
+            return self._verdict(failure)
+        failure, steps = self._shrink(failure, draw, steps)
+        if failure.kind in _FINAL:
+            return self._verdict(failure)
+
+        def passes_with(rewrite: Rewrite) -> bool:
+            self._stage.rewrite = rewrite
+            try:
+                return self._explore(steps) is None
+            finally:
+                self._stage.rewrite = None
+
+        label = advice = ""
+        with suppress(OverflowError, RecursionError):  # from an outlandish result
+            never_sent = self._stage.takes_client and not self._stage.reached
+            label, advice = name_the_slip(failure, passes_with, never_sent)
+        return self._verdict(failure, label, advice)
+
+    def _shrink(
+        self, failure: Failure, draw: Draw, steps: list[Step]
+    ) -> tuple[Failure, list[Step]]:
+        # The answer has failed by now, so a time limit here changes only how small the case gets.
+        last_run, deadline = self._runs + SHRINK_RUNS, time.monotonic() + self.patience
+        tried = {tuple(draw._record)}
+        records = simpler_records(draw)
+        while self._runs < last_run and time.monotonic() < deadline:
+            if (record := next(records, None)) is None:
+                break
+            smaller = Draw(record)
+            smaller_steps = list(self._check.generate(smaller))
+            if tuple(smaller._record) in tried or size(smaller) >= size(draw):
+                continue
+            tried.add(tuple(smaller._record))
+            found = self._explore(smaller_steps)
+            if found and found.kind in ("endless loop", "process ended"):
+                return found, smaller_steps
+            if found and found.kind == failure.kind:
+                failure, draw, steps = found, smaller, smaller_steps
+                records = simpler_records(draw)
+        return failure, steps
+
+    def _verdict(self, failure: Failure, label: str = "", advice: str = "") -> Verdict:
+        check = self._check
+        if not label and failure.kind in ("wrong result", "wrong data"):
+            label = f"{failure.kind}: {check.title}"
+        # An exception is often the very edge that the check is about. A time-out seldom is.
+        on_topic = not failure.explained and (failure.kind not in _FINAL or failure.fault)
+        parts = [advice, failure.advice, check.advice if on_topic else ""]
+        return Verdict(
+            self.id,
+            failure.status,
+            failure.message,
+            label or failure.kind,
+            " ".join(filter(None, parts)),
+            check.title,
+            failure.example,
+            self._passed,
+        )

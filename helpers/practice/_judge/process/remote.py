@@ -1,0 +1,210 @@
+"""One call of an answer, seen from the judge, which lets its commands run one at a time."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from redis.exceptions import NoScriptError
+
+from helpers.practice._authoring import Raises, clip
+from helpers.practice._judge.messages import Channel, Hangup
+from helpers.practice._judge.process.failure import Failure, Opaque
+from helpers.practice._judge.process.server import Server
+from helpers.practice._judge.verdict import Status
+
+MAX_ROUND_TRIPS = 1000
+# Housekeeping that no other client can observe. It is not counted, raced or shown.
+_UNCOUNTED = (b"SCRIPT", b"UNWATCH")
+
+Command = list[bytes]
+
+
+@dataclass
+class Stage:
+    """What the calls of one examination share."""
+
+    server: Server
+    channels: list[Channel]
+    takes_client: bool
+    #: Edits each command before it runs, to test a guess about what is wrong.
+    rewrite: Callable[[Command], Command] | None = None
+    #: The source of each script that the answer has loaded, by its SHA-1.
+    scripts: dict[bytes, bytes] = field(default_factory=dict)
+    #: Whether any call has sent a command.
+    reached: bool = False
+
+
+class RemoteCall:
+    """Between steps the call is either finished, or waiting with a command that has not run."""
+
+    def __init__(self, stage: Stage, client: int, log: list[list[str]]) -> None:
+        self.finished = self.watching = False
+        self.result: Any = None
+        self.error = self.line = self.printed = ""
+        self.commands: list[Command] = []
+        self.round_trips = self.fetched = self.steps = 0
+        self._stage, self._client, self._log = stage, client, log
+        self._channel = stage.channels[client]
+        self._waiting: deque[Command] = deque()
+        self._replies: list[Any] = []
+        self._requests = 0
+        self._counted = self._in_multi = False
+        self._connections: set[tuple[int, int]] = set()
+
+    def start(self, args: list[Any]) -> None:
+        self._converse(self._stage.takes_client, args)
+        self._settle()
+
+    @property
+    def at_new_request(self) -> bool:
+        return not self._replies
+
+    def step(self) -> None:
+        """Run one command, or one whole transaction, and let the answer's Python go on."""
+        before = len(self.commands)
+        while not self.finished and len(self.commands) == before:
+            self._run_next()
+            while self._in_multi and self._waiting:
+                self._run_next()
+            self._settle()
+        self.steps += 1
+
+    def deliver_unanswered(self) -> None:
+        """Run the waiting request and lose its replies, so that it runs again."""
+        for command in self._waiting:
+            self._execute(command)
+        self.remark("the reply is lost, so the client sends the request again")
+
+    def kill(self) -> None:
+        """Nothing more from this call reaches the server, not even from a ``finally``."""
+        while not self.finished:
+            self._converse(None)
+        self._stage.server.hang_up(self._connections)
+
+    def remark(self, text: str) -> None:
+        self._log.append(["AB"[self._client], text, ""])
+
+    def scripts(self) -> set[bytes]:
+        """The source of each script that this call ran. An unknown one is empty."""
+        sent = [(words[0].upper(), words[1]) for words in self.commands if len(words) > 1]
+        return {
+            self._stage.scripts.get(script, b"") if name.startswith(b"EVALSHA") else script
+            for name, script in sent
+            if name.startswith(b"EVAL")
+        }
+
+    def _settle(self) -> None:
+        while not self.finished:
+            if not self._waiting:
+                self._converse(self._replies)
+            elif self._waiting[0][0].upper() in _UNCOUNTED:
+                self._run_next()
+            else:
+                return
+        if self.watching or self._in_multi:
+            self._stage.server.hang_up(self._connections)
+
+    def _run_next(self) -> None:
+        command = self._waiting.popleft()
+        name = command[0].upper()
+        reply = self._execute(command)
+        self._replies.append(reply)
+        self._stage.reached = True
+        if name == b"SCRIPT" and isinstance(reply, bytes):
+            self._stage.scripts[reply] = command[-1]
+        if name in (b"MULTI", b"EXEC", b"DISCARD"):
+            self._in_multi = name == b"MULTI"
+        if name in (b"WATCH", b"UNWATCH", b"EXEC", b"DISCARD"):
+            self.watching = name == b"WATCH"
+        if name not in _UNCOUNTED and not isinstance(reply, NoScriptError):
+            self.commands.append(command)
+            self.fetched += 0 if self._in_multi else _count_values(reply)
+            self.round_trips += not self._counted
+            self._counted = True
+
+    def _execute(self, command: Command) -> Any:
+        entry = ["AB"[self._client], _spell(command), "…"]
+        self._log.append(entry)
+        rewrite = self._stage.rewrite
+        reply = self._stage.server.execute(
+            self._connection, rewrite(command) if rewrite else command
+        )
+        entry[2] = clip(_spell_reply(reply), 200)
+        if command[0].upper() == b"EXEC" and reply is None:
+            entry[2] = "aborted: a watched key changed"
+        if command[0].upper() in _UNCOUNTED or isinstance(reply, NoScriptError):
+            self._log.pop()
+        return reply
+
+    def _converse(self, *message: Any) -> None:
+        try:
+            self._channel.send(*message)
+            self._take(self._channel.receive())
+        except TimeoutError:
+            seconds = self._channel.socket.gettimeout()
+            raise _endless(f"Your function was still running after {seconds:g} s.") from None
+        except Hangup:
+            text = "The Python process that ran your function ended, or stopped making sense."
+            raise Failure("process ended", text, Status.ERROR) from None
+        self._requests += 1
+        if self._requests > MAX_ROUND_TRIPS:
+            failure = _endless(
+                f"One call made {MAX_ROUND_TRIPS:,} round trips and was still going."
+            )
+            if any(command[0].upper() == b"WATCH" for command in self.commands):
+                failure.advice += (
+                    " If every EXEC is aborted, you may be changing the watched key yourself:"
+                    " call multi() first, and then queue the writes on the pipeline."
+                )
+            raise failure
+
+    def _take(self, message: Any) -> None:
+        """Nothing in ``message`` is trusted, its shape included."""
+        match message:
+            case ["request", int(number), list(commands)] if all(map(_is_command, commands)):
+                self._connection = (self._client, number)
+                self._connections.add(self._connection)
+                self._waiting, self._replies, self._counted = deque(commands), [], False
+                return
+            case ["returned", value, str(printed)]:
+                self.result = value
+            case ["opaque", str(type_name), str(printed)]:
+                self.result = Opaque(clip(type_name, 60))
+            case ["raised", [str(name), str(text), str(line)], str(printed)]:
+                self.result, self.line = Raises(clip(name, 60)), clip(line)
+                self.error = clip(text)
+            case _:
+                raise Hangup
+        self.finished, self.printed = True, printed
+
+
+def _endless(message: str) -> Failure:
+    advice = "It was stopped. Look for a loop that never ends, or for a sleep or an input()."
+    return Failure("endless loop", message, Status.TIMED_OUT, advice)
+
+
+def _is_command(words: Any) -> bool:
+    return isinstance(words, list) and bool(words) and all(isinstance(w, bytes) for w in words)
+
+
+def _count_values(reply: Any) -> int:
+    return sum(map(_count_values, reply)) if isinstance(reply, list) else 1
+
+
+def _spell(command: Command) -> str:
+    words = [word[:200].decode(errors="backslashreplace") or '""' for word in command[:60]]
+    if words[0].upper() in ("EVAL", "EVALSHA"):
+        words[:2] = ["EVAL", "<script>"]
+    return clip(" ".join(words), 200)
+
+
+def _spell_reply(reply: Any) -> str:
+    if isinstance(reply, list):
+        return f"[{', '.join(map(_spell_reply, reply[:60]))}]"
+    if isinstance(reply, bytes):
+        text = reply[:200].decode(errors="backslashreplace")
+        return text if text in ("OK", "QUEUED") else f'"{text}"'
+    if isinstance(reply, Exception):
+        return f"error: {reply}"
+    return "(nil)" if reply is None else str(reply)

@@ -1,0 +1,160 @@
+"""The judge's Redis: its clock, its connections, and its contents as plain Python."""
+
+import time
+from collections.abc import Collection, Hashable
+from typing import Any
+
+import redis
+from lupa import lua51
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from helpers._backends import embedded_client
+from helpers._core.client import Client
+from helpers.practice._authoring import START, Bits, Database, Sketch, Stream, ZSet
+from helpers.practice._judge.messages import LOOPBACK
+
+MAX_CONNECTIONS = 16
+# These would change the server, or the connection, in a way that outlasts a case.
+_REFUSED = frozenset(
+    b"ACL AUTH CLIENT CONFIG DEBUG FCALL FCALL_RO FUNCTION HELLO MIGRATE MONITOR MOVE PSUBSCRIBE"
+    b" QUIT REPLICAOF RESET RESTORE SELECT SHUTDOWN SLAVEOF SSUBSCRIBE SUBSCRIBE SWAPDB".split()
+)
+
+
+def confine_lua() -> None:
+    """Take files, programs and Python away from this process's scripts, as Redis does."""
+    unconfined = lua51.LuaRuntime
+
+    def no_attributes(*_: object) -> None:
+        raise AttributeError("a script cannot look inside this value")
+
+    def confined(**options: Any) -> Any:
+        runtime = unconfined(
+            **options, register_eval=False, register_builtins=False, attribute_filter=no_attributes
+        )
+        runtime.execute("os, io, python, package, require, module, dofile, loadfile, debug = nil")
+        return runtime
+
+    lua51.LuaRuntime = confined
+
+
+class Server:
+    """A new embedded server, or the test server at ``port``."""
+
+    def __init__(self, port: int | None) -> None:
+        self.now: float = START
+        #: When the command that is running now began.
+        self.busy_since: float | None = None
+        self.is_real = port is not None
+        self._connections: dict[Hashable, Any] = {}
+        if port is None:
+            self._r: Client = embedded_client(False, clock=lambda: self.now, driver_info=None)
+        else:
+            self._r = redis.Redis(LOOPBACK, port, protocol=2, retry=Retry(NoBackoff(), 0))
+
+    def execute(self, connection: Hashable, command: list[bytes]) -> Any:
+        """An answer's command. An error comes back as a value."""
+        if command[0].upper() in _REFUSED:
+            return redis.ResponseError(f"{command[0].decode()} is not available in exercises")
+        if connection not in self._connections:
+            if len(self._connections) >= MAX_CONNECTIONS:
+                self._connections.pop(next(iter(self._connections))).disconnect()
+            pool = self._r.connection_pool
+            self._connections[connection] = pool.connection_class(**pool.connection_kwargs)
+        self.busy_since = time.monotonic()
+        try:
+            self._connections[connection].send_command(*command)
+            return self._connections[connection].read_response()
+        except redis.RedisError as error:
+            return error
+        except Exception as error:  # The embedded server lets some of a script's errors through.
+            self._connections.pop(connection).disconnect()
+            return redis.ResponseError(f"{type(error).__name__}: {error}")
+        finally:
+            self.busy_since = None
+
+    def hang_up(self, connections: Collection[Hashable]) -> None:
+        for connection in self._connections.keys() & connections:
+            self._connections.pop(connection).disconnect()
+
+    def close(self) -> None:
+        self.hang_up(list(self._connections))
+        self._r.close()
+
+    def reset(self) -> None:
+        self._r.flushdb()
+        self.now = START
+
+    def advance(self, seconds: float) -> None:
+        self.now += seconds
+        if self.is_real:
+            for key in self._r.keys("*"):
+                if (left := self._r.pttl(key)) >= 0:
+                    self._r.pexpire(key, left - round(seconds * 1000))
+
+    def store(self, key: str, value: Any, ttl: float | None) -> None:
+        pipe = self._r.pipeline(transaction=False).delete(key)
+        if not isinstance(value, dict | set | list):
+            pipe.set(key, value)
+        elif not value:
+            pass
+        elif isinstance(value, Bits):
+            for offset in value:
+                pipe.setbit(key, offset, 1)
+        elif isinstance(value, ZSet):
+            pipe.zadd(key, value)
+        elif isinstance(value, dict):
+            pipe.hset(key, mapping=value)
+        elif isinstance(value, Sketch):
+            pipe.pfadd(key, *value)
+        elif isinstance(value, Stream):
+            for number, fields in enumerate(value, 1):
+                pipe.xadd(key, fields, f"{number}-0")
+            pipe.xgroup_create(key, value.group, "0")
+            if value.pending:
+                pipe.xreadgroup(value.group, "doomed", {key: ">"}, count=len(value.pending))
+        elif isinstance(value, set):
+            pipe.sadd(key, *value)
+        else:
+            pipe.rpush(key, *value)
+        if ttl is not None:
+            pipe.pexpire(key, round(ttl * 1000))
+        pipe.execute()
+
+    def contents(self, model: Database) -> Database:
+        """What is stored. Only ``model`` can tell which strings are meant as bitmaps."""
+        db = Database()
+        db.now = self.now
+        for raw in sorted(self._r.keys()):
+            key = _text(raw)
+            db[key] = self._read(raw, model.get(key))
+            if (left := self._r.pttl(raw)) >= 0:
+                db.expire(key, left / 1000)
+        return db
+
+    def _read(self, key: bytes, expected: Any) -> Any:
+        r = self._r
+        match r.type(key):
+            case b"zset":
+                return ZSet({_text(m): s for m, s in r.zrange(key, 0, -1, withscores=True)})
+            case b"hash":
+                return {_text(field): _text(value) for field, value in r.hgetall(key).items()}
+            case b"set":
+                return set(map(_text, r.smembers(key)))
+            case b"list":
+                return list(map(_text, r.lrange(key, 0, -1)))
+            case b"stream":
+                return [{_text(f): _text(v) for f, v in row.items()} for _, row in r.xrange(key)]
+        data = r.get(key) or b""
+        if data.startswith(b"HYLL") and len(data) > 16:
+            # Its items are gone for good, so stand-ins make up the count.
+            return Sketch(map(str, range(min(r.pfcount(key), 1_000_000))))
+        if isinstance(expected, Bits):
+            ones = ((at, byte) for at, byte in enumerate(data) if byte)
+            return Bits(8 * at + bit for at, byte in ones for bit in range(8) if byte & 128 >> bit)
+        return data if isinstance(expected, bytes) else _text(data)
+
+
+def _text(data: bytes) -> str:
+    return data.decode(errors="backslashreplace")

@@ -1,0 +1,263 @@
+"""One run of one case, under one schedule, beside the model."""
+
+from collections.abc import Sequence
+from copy import deepcopy
+from itertools import permutations
+from typing import Any
+
+from helpers.practice._authoring import (
+    NOW,
+    Call,
+    Check,
+    Database,
+    Exercise,
+    Given,
+    Marker,
+    Raises,
+    Step,
+    Together,
+    Wait,
+    clip,
+    same,
+    show,
+    show_key,
+)
+from helpers.practice._judge.process import limits
+from helpers.practice._judge.process.exceptions import failure_for
+from helpers.practice._judge.process.failure import Failure, Opaque
+from helpers.practice._judge.process.remote import RemoteCall, Stage
+from helpers.practice._judge.verdict import Status
+
+#: Past this many steps two racing calls simply take turns, so that a lock's holder gets to finish.
+RACED_STEPS = 12
+MAX_LINES = 40
+
+#: A state that the database may be in, and what the calls return if it is.
+Outcome = tuple[Database, list[Any]]
+
+
+class Trial:
+    """``schedule`` settles the first choices (who goes next, crash or not). The rest are 0.
+
+    After a race or a crash more than one state is legal, so the model is a list of states, and
+    each later result strikes out those that cannot explain it.
+    """
+
+    def __init__(
+        self, exercise: Exercise, check: Check, stage: Stage, schedule: Sequence[int] = ()
+    ) -> None:
+        self.choices: list[int] = []
+        self._exercise, self._check, self._stage, self._schedule = exercise, check, stage, schedule
+        self._states = [Database()]
+        self._story: list[str] = []
+        self._log: list[list[str]] = []
+        self._calls: list[RemoteCall] = []
+        self._fault = ""
+
+    def run(self, steps: Sequence[Step]) -> Failure | None:
+        self._stage.server.reset()
+        try:
+            for step in steps:
+                self._take(step)
+        except Failure as failure:
+            return self.described(failure)
+        return None
+
+    def described(self, failure: Failure) -> Failure:
+        failure.fault = self._fault
+        failure.commands = [command for call in self._calls for command in call.commands]
+        example = failure.example
+        example.steps = _shortened(self._story, "… {} more steps …")
+        rows = _shortened(self._log, "… {} more commands …")
+        example.commands = [["A", row, ""] if isinstance(row, str) else row for row in rows]
+        example.printed = clip("".join(call.printed for call in self._calls), 1000)
+        return failure
+
+    def _take(self, step: Step) -> None:
+        match step:
+            case Given(key, value, ttl):
+                self._stage.server.store(key, value, ttl)
+                for db in self._states:
+                    db[key] = deepcopy(value)
+                    db.expire(key, ttl)
+                    db._advance()
+                self._story.append(show_key(self._states[0], key))
+            case Wait(seconds):
+                self._stage.server.advance(seconds)
+                for db in self._states:
+                    db._advance(seconds)
+                if seconds:
+                    self._story.append(f"{seconds:,} s later:")
+            case Call():
+                self._play([step])
+            case Together(calls):
+                self._play(list(calls))
+            case _:
+                raise TypeError(f"a check must yield steps such as call(...), not {step!r}")
+
+    def _choose(self) -> int:
+        at = len(self.choices)
+        self.choices.append(self._schedule[at] if at < len(self._schedule) else 0)
+        return self.choices[-1]
+
+    def _play(self, steps: list[Call]) -> None:
+        now = self._stage.server.now
+        steps = [
+            Call(tuple(now if a is NOW else a for a in s.args), s.returns, s.fault) for s in steps
+        ]
+        if not self._fault:
+            self._log.clear()
+        self._calls = [RemoteCall(self._stage, client, self._log) for client in range(len(steps))]
+        for letter, step in zip("AB", steps, strict=False):
+            words = ["r"] * self._stage.takes_client + [show(arg) for arg in step.args]
+            prefix = f"at the same time, client {letter}: " if len(steps) > 1 else ""
+            self._story.append(f"{prefix}{self._exercise.name}({', '.join(words)})")
+        for call, step in zip(self._calls, steps, strict=True):
+            call.start(list(step.args))
+        fault = self._race() if len(steps) > 1 else self._run_alone(steps[0].fault)
+        self._fault = fault or self._fault
+
+        outcomes = [
+            self._predict(db, steps, order)
+            for db in self._states
+            for order in permutations(range(len(steps)))
+        ]
+        if fault == "crash":
+            outcomes += [(db, []) for db in self._states]
+        else:
+            self._refuse_exceptions(outcomes)
+            if fault != "resend":  # What a resent call returns is not pinned down.
+                outcomes = self._with_right_results(outcomes)
+        self._states = self._with_right_contents([db for db, _ in outcomes])
+        if not fault:
+            for call in self._calls:
+                limits.enforce_on_call(self._check, call)
+        if len(steps) == 1 and fault != "crash":
+            self._story.append(f"    → {show(self._calls[0].result)}")
+
+    def _race(self) -> str:
+        turn, fault = self._calls[0], ""
+        while running := [call for call in self._calls if not call.finished]:
+            staying = turn if turn in running else running[0]
+            others = [call for call in running if call is not staying]
+            past_bound = sum(call.steps for call in self._calls) >= RACED_STEPS
+            turn = others[0] if others and (past_bound or self._choose()) else staying
+            if any(call.steps for call in running if call is not turn):
+                self._fault = fault = "race"
+            turn.step()
+        return fault
+
+    def _run_alone(self, planned: str | None) -> str:
+        call, fault = self._calls[0], ""
+        while not call.finished:
+            if planned == "crash" and call.steps and self._choose():
+                call.remark("the client crashes here")
+                self._story[-1] += "    (crashes part way)"
+                call.kill()
+                return "crash"
+            # redis-py never resends under WATCH: it raises WatchError.
+            may_resend = planned == "resend" and call.at_new_request and not call.watching
+            if may_resend and not fault and self._choose():
+                call.deliver_unanswered()
+                self._story[-1] += "    (one request is sent twice)"
+                fault = "resend"
+            call.step()
+        return fault
+
+    def _predict(self, before: Database, steps: list[Call], order: Sequence[int]) -> Outcome:
+        db, model = deepcopy(before), self._exercise._model
+        results: list[Any] = [step.returns for step in steps]
+        for index in order:
+            step = steps[index]
+            if model is None:
+                if step.returns is Marker.ASK_THE_MODEL:
+                    raise ValueError("with no model, each call needs returns=...")
+                continue
+            try:
+                result = model(*[db] * self._stage.takes_client, *deepcopy(step.args))
+            except ValueError:
+                result = Raises("ValueError")
+            if step.returns is Marker.ASK_THE_MODEL:
+                results[index] = deepcopy(result)
+            db._advance()
+        return db, results
+
+    def _refuse_exceptions(self, outcomes: list[Outcome]) -> None:
+        for index, call in enumerate(self._calls):
+            if not isinstance(call.result, Raises):
+                continue
+            if any(results[index] == call.result for _, results in outcomes):
+                continue
+            name = call.result.error
+            if name == "NotImplementedError":
+                raise Failure("not attempted", "", Status.NOT_ATTEMPTED)
+            raise failure_for(name, call)
+
+    def _with_right_results(self, outcomes: list[Outcome]) -> list[Outcome]:
+        actual = [call.result for call in self._calls]
+        answers = [list(map(self._compare, results, actual)) for _, results in outcomes]
+        right = [o for o, a in zip(outcomes, answers, strict=True) if all(x is True for x in a)]
+        if right:
+            return right
+        complaint = next((answer for answer in answers[0] if isinstance(answer, str)), "")
+        failure = Failure(
+            "wrong result", complaint or "The result is not what the exercise asks for."
+        )
+        shown = dict.fromkeys(_show_results(results) for _, results in outcomes)
+        failure.example.expected = "\n— or —\n".join(shown)
+        failure.example.actual = _show_results(actual)
+        pairs = zip(outcomes[0][1], actual, answers[0], strict=True)
+        failure.results = next((want, got) for want, got, answer in pairs if answer is not True)
+        raise failure
+
+    def _compare(self, expected: Any, actual: Any) -> bool | str:
+        if isinstance(expected, Raises) or isinstance(actual, Raises | Opaque):
+            return bool(expected == actual)
+        try:
+            answer = (self._exercise.compare or same)(expected, actual)
+        except (TypeError, ValueError, LookupError, AttributeError, OverflowError):
+            return False  # The result has a shape that the comparison did not foresee.
+        return answer if isinstance(answer, str) else bool(answer)
+
+    def _with_right_contents(self, states: list[Database]) -> list[Database]:
+        fixed = self._exercise.layout == "fixed" and self._exercise._model is not None
+        if not self._stage.takes_client or not (fixed or limits.looks_at_contents(self._check)):
+            return states
+        server = self._stage.server
+        db = server.contents(states[0])
+        if fixed:
+            # A real server's TTLs run on while the case does.
+            found = [limits.difference(s, db, 5 if server.is_real else 0.002) for s in states]
+            if all(found) and found[0]:
+                failure = found[0][1]
+                keys = sorted({wrong[0] for wrong in found if wrong})
+                shown = dict.fromkeys(_show_keys(state, keys) for state in states)
+                failure.example.expected = "\n— or —\n".join(shown)
+                failure.example.actual = _show_keys(db, keys)
+                if len(shown) > 1:
+                    failure.message = "What is stored afterwards is none of the allowed outcomes."
+                raise failure
+            states = [state for state, wrong in zip(states, found, strict=True) if not wrong]
+        try:
+            limits.enforce_on_contents(self._check, db)
+        except Failure as failure:
+            failure.example.actual = _show_keys(db, list(db)[:8])
+            raise
+        return states
+
+
+def _show_keys(db: Database, keys: list[str]) -> str:
+    return "\n".join(show_key(db, key) for key in keys)
+
+
+def _show_results(results: list[Any]) -> str:
+    if len(results) == 1:
+        return show(results[0])
+    return f"A: {show(results[0])}, B: {show(results[1])}"
+
+
+def _shortened(lines: list[Any], gap: str) -> list[Any]:
+    if len(lines) <= MAX_LINES:
+        return list(lines)
+    half = MAX_LINES // 2
+    return [*lines[:half], gap.format(len(lines) - MAX_LINES), *lines[-half:]]

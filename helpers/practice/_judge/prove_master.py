@@ -1,0 +1,116 @@
+"""Proving that a master is sound, before anyone is marked by it."""
+
+import tempfile
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+from helpers.practice._authoring import START, Exercise, Function, Master, MasterError, load_master
+from helpers.practice._judge.judge import Judge
+from helpers.practice._judge.show_verdict import verdict_text
+from helpers.practice._judge.verdict import Status
+
+
+def validate(
+    path: Path | str,
+    names: Collection[str] | None = None,
+    *,
+    judge: Judge | None = None,
+    thorough: bool = True,
+    seed: int | str = 0,
+) -> list[str]:
+    """What is wrong with a master, or with some of its exercises. An empty list means nothing.
+
+    Every part must be there, the example must be true and the solution must pass. When
+    ``thorough``, the other right answers must pass, the starter must not, each wrong answer must
+    fail with its message, and the solution must pass the handout's checks.
+    """
+    if judge is None:
+        with Judge() as judge:
+            return validate(path, names, judge=judge, thorough=thorough, seed=seed)
+    try:
+        master = load_master(path)
+        exercises = [master.exercise(n) for n in (master.exercises if names is None else names)]
+    except MasterError as error:
+        return [str(error)]
+    problems = []
+    for exercise in exercises:
+        try:
+            found = list(_missing(exercise)) or [
+                *_false_example(master, exercise),
+                *_misjudged(master, exercise, judge, thorough, seed),
+                *(_broken_handout(master, exercise, judge) if thorough else ()),
+            ]
+        except Exception as error:
+            found = [f"{type(error).__name__}: {error}"]
+        problems += [f"{master.id_of(exercise.name)}: {problem}" for problem in found]
+    return problems
+
+
+def _missing(exercise: Exercise) -> Iterator[str]:
+    needs = {
+        "a prompt": exercise.prompt,
+        "an example in doctest form (>>> ...)": ">>>" in exercise.example,
+        "a solution whose docstring gives the reasoning": (
+            exercise._solution and exercise._solution.__doc__
+        ),
+        "a second right answer (also_right)": exercise._also_right,
+        "two wrong answers": len(exercise._wrong) >= 2,
+        "a check that is not hidden": any(not check.hidden for check in exercise._checks),
+    }
+    return (f"it needs {what}" for what, present in needs.items() if not present)
+
+
+def _false_example(master: Master, exercise: Exercise) -> Iterator[str]:
+    # These are slow to import, and every master imports this module.
+    import doctest
+
+    from helpers._backends import embedded_client
+
+    names = {
+        "r": embedded_client(clock=lambda: START),
+        exercise.name: master.function(exercise.name, exercise._solution),
+    }
+    test = doctest.DocTestParser().get_doctest(exercise.example, names, exercise.name, None, 0)
+    report: list[str] = []
+    runner = doctest.DocTestRunner(verbose=False, optionflags=doctest.NORMALIZE_WHITESPACE)
+    if runner.run(test, out=report.append).failed:
+        yield f"the example is not true of the solution:\n{''.join(report)}"
+
+
+def _misjudged(
+    master: Master, exercise: Exercise, judge: Judge, thorough: bool, seed: int | str
+) -> Iterator[str]:
+    answers: list[tuple[str, Function | None, str | None]] = [
+        ("solution", exercise._solution, None)
+    ]
+    if thorough:
+        answers += [("right answer", answer, None) for answer in exercise._also_right]
+        answers += [("starter", exercise._starter, "")]
+        answers += [("wrong answer", answer, message) for answer, message in exercise._wrong]
+    for role, answer, message in answers:
+        assert answer is not None
+        function = master.function(exercise.name, answer)
+        verdict = judge.check(master.path, exercise.name, function, seed)
+        who, text = f"the {role} at line {answer.__code__.co_firstlineno}", verdict_text(verdict)
+        said = " ".join([verdict.mistake, verdict.check, verdict.message, verdict.advice])
+        if verdict.status is Status.JUDGE_FAILURE:
+            yield verdict.message
+            return
+        if message is None and verdict.status is not Status.PASSED:
+            yield f"{who} does not pass:\n{text}"
+        elif message is not None and verdict.status is Status.PASSED:
+            yield f"{who} passes"
+        elif message and message not in said:
+            yield f"{who} fails without the message {message!r}:\n{text}"
+
+
+def _broken_handout(master: Master, exercise: Exercise, judge: Judge) -> Iterator[str]:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, master.path.name)
+        path.write_text(master.stripped([exercise.name]), encoding="utf-8")
+        load_master(path)
+        if exercise._model_is_hidden:  # Otherwise its checks are the very ones just passed.
+            function = master.function(exercise.name, exercise._solution)
+            verdict = judge.check(path, exercise.name, function)
+            if verdict.status is not Status.PASSED:
+                yield f"the solution does not pass the handout's checks:\n{verdict_text(verdict)}"

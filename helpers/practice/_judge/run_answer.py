@@ -1,0 +1,160 @@
+"""The learner's side of a check: it runs the calls that the judge asks for, and nothing else.
+
+It is told arguments and Redis replies. It is never told a seed, an expected value or the verdict.
+"""
+
+import ctypes
+import inspect
+import io
+import socket
+import sys
+import sysconfig
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import ExitStack, redirect_stdout, suppress
+from pathlib import Path
+from typing import Any, TextIO, TypedDict
+
+import redis
+
+from helpers.practice._judge.answer_client import relayed_client
+from helpers.practice._judge.messages import LOOPBACK, Channel, Hangup, NotPlainData
+
+MAX_PRINTED = 1000
+_LIBRARIES = (
+    *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
+    str(Path(__file__).parents[2]),
+    "<frozen",
+)
+
+
+class Ticket(TypedDict):
+    """Admits one answer to one check. Plain data, and safe to hand to a student's process."""
+
+    port: int
+    token: str
+
+
+class Stopped(BaseException):
+    """Ends a call. It is no Exception, so that ``except Exception`` does not swallow it."""
+
+
+def answer(ticket: Ticket, function: Callable[..., Any] | None) -> None:
+    """Run ``function`` for the judge until the check ends. ``None`` means there is no answer."""
+    with ExitStack() as stack, suppress(Hangup):
+        channels = []
+        for _ in range(3):
+            channel = Channel(socket.create_connection((LOOPBACK, ticket["port"])))
+            stack.callback(channel.close)
+            channel.send(ticket["token"])
+            channels.append(channel)
+        control = channels[0]
+        stack.enter_context(redirect_stdout(_Printed(sys.stdout)))
+        if callable(function):
+            for channel in channels[1:]:
+                worker = _Worker(channel, function)
+                worker.start()
+                stack.callback(worker.stop)
+        control.send(callable(function), _source_of(function))
+        # The judge hangs up when it is done. Waking often lets Ctrl-C through on Windows.
+        control.socket.settimeout(0.1)
+        while True:
+            try:
+                control.socket.recv(1)
+            except TimeoutError:
+                continue
+            except OSError:
+                pass
+            return
+
+
+def _source_of(function: Any) -> str:
+    try:
+        return inspect.getsource(function)[:20_000]
+    except (OSError, TypeError, SyntaxError):
+        return ""
+
+
+class _Worker(threading.Thread):
+    """One client. There are two, so that the judge can race them."""
+
+    def __init__(self, channel: Channel, function: Callable[..., Any]) -> None:
+        super().__init__(daemon=True)
+        self.printed = ""
+        self._channel, self._function = channel, function
+        self._calling = False
+
+    def run(self) -> None:
+        with suppress(Hangup, Stopped):
+            client = None
+            while True:
+                takes_client, args = self._channel.receive()
+                if takes_client:
+                    client = client or relayed_client(self._exchange)
+                    args = [client, *args]
+                self.printed = ""
+                kind, value = self._call(args)
+                try:
+                    self._channel.send(kind, value, self.printed)
+                except NotPlainData as error:
+                    self._channel.send("opaque", str(error), self.printed)
+                except (RecursionError, OverflowError, ValueError):
+                    self._channel.send("opaque", "value too large to check", self.printed)
+
+    def _call(self, args: list[Any]) -> tuple[str, Any]:
+        try:
+            self._calling = True
+            return "returned", self._function(*args)
+        except BaseException as error:
+            return "raised", [type(error).__name__, str(error)[:1000], _learners_line(error)]
+        finally:
+            self._calling = False
+
+    def _exchange(self, connection: int, commands: list[list[bytes]]) -> list[Any]:
+        # The garbage collector may close an old pipeline at any moment, from any thread.
+        if threading.current_thread() is not self or not self._calling:
+            raise redis.ConnectionError("this r works only inside the call that it was passed to")
+        try:
+            self._channel.send("request", connection, commands)
+            (replies,) = self._channel.receive()
+        except Hangup:
+            replies = None
+        if replies is None:
+            raise Stopped
+        return list(replies)
+
+    def stop(self) -> None:
+        """End an endless loop, by the one way of doing so that needs no Unix signal."""
+        with suppress(OSError):
+            self._channel.socket.shutdown(socket.SHUT_RDWR)
+        self.join(0.02)
+        deadline = time.monotonic() + 0.5
+        # Again and again, because a bare `except:` in the loop swallows some.
+        while self._calling and self.ident and time.monotonic() < deadline:
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(
+                ctypes.c_ulong(self.ident), ctypes.py_object(Stopped)
+            )
+            self.join(0.002)
+
+
+def _learners_line(error: BaseException) -> str:
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        if not frame.filename.startswith(_LIBRARIES):
+            return f"line {frame.lineno}, in {frame.name}: {frame.line or ''}"
+    return ""
+
+
+class _Printed(io.TextIOBase):
+    """Keeps each call's prints with that call. A check makes hundreds, and shows only one."""
+
+    def __init__(self, outside: TextIO) -> None:
+        self._outside = outside
+
+    def write(self, text: str) -> int:
+        thread = threading.current_thread()
+        if not isinstance(thread, _Worker):
+            return self._outside.write(text)
+        thread.printed = (thread.printed + text)[:MAX_PRINTED]
+        return len(text)

@@ -1,0 +1,37 @@
+"""The learner's side: checks, hints, drills, progress, and the notebooks that hold them."""
+
+from typing import TYPE_CHECKING
+
+from helpers._system import lazy_names
+
+if TYPE_CHECKING:
+    from helpers.practice._learner.build_notebook import (
+        Cell,
+        cell,
+        exercise_cells,
+        learner_notebook,
+        notebook_path,
+        notebook_text,
+    )
+    from helpers.practice._learner.checking import check, hint, progress, solution, use_master
+    from helpers.practice._learner.drills import drill
+    from helpers.practice._learner.progress_file import ProgressFile, summary
+
+__all__ = [
+    "Cell",
+    "ProgressFile",
+    "cell",
+    "check",
+    "drill",
+    "exercise_cells",
+    "hint",
+    "learner_notebook",
+    "notebook_path",
+    "notebook_text",
+    "progress",
+    "solution",
+    "summary",
+    "use_master",
+]
+
+__getattr__, __dir__ = lazy_names(__name__)

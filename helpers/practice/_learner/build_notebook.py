@@ -1,0 +1,100 @@
+"""Turning masters into notebooks."""
+
+import json
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from helpers._system import course_root
+from helpers.practice._authoring import Master
+
+Cell = dict[str, Any]
+
+_HOW_TO = """\
+Write each answer in its cell and run it, then run the `check` below it. The checker calls your \
+function on a server of its own, with many inputs, and shows the smallest one that goes wrong. \
+Any approach that keeps the contract passes.
+
+`r` is a scratch database for trying things out. If you are stuck, take the `#` off a `hint` \
+line and run its cell."""
+_SETUP = """\
+from helpers.lab import connect
+from helpers.practice import check, hint, progress, solution  # noqa: F401
+
+r = connect()"""
+_DRILL = """\
+## Quick fire
+
+Finish with a round of short questions. They are new each time you run the cell, and the kinds \
+that you missed last time come first. If you see no answer box, add `text=True`."""
+
+
+def notebook_path(master: Master) -> Path:
+    return course_root() / "exercises" / f"{master.path.stem}.ipynb"
+
+
+def learner_notebook(master: Master) -> str:
+    """The text of the notebook. It depends on the master alone."""
+    lesson = f"[lesson {master.number}](../notebooks/{master.path.stem}.ipynb)"
+    opening = [f"# {master.title}", master.introduction, f"These go with {lesson}. {_HOW_TO}"]
+    return notebook_text(
+        [
+            cell("markdown", "title", "\n\n".join(filter(None, opening))),
+            cell("code", "setup", _SETUP),
+            *exercise_cells(master),
+            cell("markdown", "closing", f"## How far you have come\n\nBack to {lesson}."),
+            cell("code", "progress", "progress()"),
+            *_drill_cells(master.number),
+        ]
+    )
+
+
+def _drill_cells(number: str) -> list[Cell]:
+    from helpers.practice._learner.drills.catalogue import LESSONS  # Slow, and no handout needs it.
+
+    if number not in LESSONS:
+        return []
+    source = f'from helpers.practice import drill\n\ndrill("{number}")'
+    return [cell("markdown", "quick-fire", _DRILL), cell("code", "drill", source)]
+
+
+def exercise_cells(
+    master: Master, names: Collection[str] | None = None, solved: bool = False
+) -> list[Cell]:
+    """Prompt, answer and check for each exercise. ``solved`` fills in the solutions."""
+    cells = []
+    for position, name in enumerate(master.exercises if names is None else names, 1):
+        exercise, key = master.exercise(name), master.id_of(name)
+        points = f"*{exercise.points} point{'s' * (exercise.points > 1)}*"
+        example = f"```python\n{exercise.example}\n```"
+        prompt = "\n\n".join([f"## {position}. {exercise.title}", points, exercise.prompt, example])
+        source = master.source(name, exercise._solution if solved else None)
+        metadata = {"tags": ["exercise"], "keeping_score": {"exercise": key}}
+        helps = [f'# hint("{key}")'] if exercise.hints else []
+        helps += [f'# solution("{key}")'] if exercise._solution else []
+        stem = f"{master.number}-{name}"
+        cells += [
+            cell("markdown", f"prompt-{stem}", prompt),
+            cell("code", f"answer-{stem}", source, metadata),
+            cell("code", f"check-{stem}", f'check("{key}")'),
+        ]
+        if solved:
+            cells.append(cell("markdown", f"why-{stem}", master.reasoning(name)))
+        elif helps:
+            # A cell apart, or each new check would give away one more hint.
+            cells.append(cell("code", f"help-{stem}", "\n".join(helps)))
+    return cells
+
+
+def cell(kind: str, label: str, source: str, metadata: dict[str, Any] | None = None) -> Cell:
+    identifier = "".join(c if c.isascii() and c.isalnum() else "-" for c in label)[:64]
+    made: Cell = {"cell_type": kind, "id": identifier, "metadata": metadata or {}}
+    made["source"] = source.splitlines(keepends=True)
+    return {**made, "execution_count": None, "outputs": []} if kind == "code" else made
+
+
+def notebook_text(cells: list[Cell]) -> str:
+    kernel = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
+    metadata = {"kernelspec": kernel, "language_info": {"name": "python"}}
+    notebook = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+    return json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False) + "\n"

@@ -1,0 +1,105 @@
+"""Questions on lesson 3: bitmaps."""
+
+from helpers.practice._authoring import Draw
+from helpers.practice._learner.drills.question import Desk, Kind, Question, why
+
+
+def _mark(desk: Desk, key: str, ids: list[int]) -> None:
+    for user in ids:
+        desk.run(f"SETBIT {key} {user} 1")
+
+
+def setbit_reply(draw: Draw, desk: Desk) -> Question:
+    ids = draw.sample(range(20), 3, 3)
+    _mark(desk, "day", ids[:2])
+    return desk.ask_reply(
+        f"SETBIT day {draw.choice(ids)} {draw.choice([1, 1, 0])}",
+        "SETBIT replies with the bit as it was before, so 0 means a first check-in.",
+    )
+
+
+def actives(draw: Draw, desk: Desk) -> Question:
+    ids = draw.sample(range(30), 4, 4)
+    _mark(desk, "day", [draw.choice(ids) for _ in range(5)])
+    return desk.ask_reply("BITCOUNT day", "A bit that is set twice is still one bit.")
+
+
+def size(draw: Draw, desk: Desk) -> Question:
+    ids = [*draw.sample(range(8), 2, 2), draw.integer(8, 80)]
+    _mark(desk, "day", draw.sample(ids, 3, 3))
+    return desk.ask(
+        "How many bytes long is the bitmap?",
+        desk.r.strlen("day"),
+        f"Only the highest id matters. Bit {max(ids)} is in byte {max(ids)} // 8, counting from 0.",
+    )
+
+
+def count_range(draw: Draw, desk: Desk) -> Question:
+    _mark(desk, "day", sorted(draw.sample(range(32), 5, 5)))
+    start = draw.integer(0, 2)
+    bounds = draw.choice([f"{start} {start + 1}", f"{5 * start} {5 * start + 12} BIT"])
+    return desk.ask_reply(
+        f"BITCOUNT day {bounds}",
+        "The range includes its end, and is in bytes unless it says BIT. "
+        "Byte 0 holds ids 0 to 7, byte 1 holds 8 to 15, and so on.",
+    )
+
+
+def combine(draw: Draw, desk: Desk) -> Question:
+    for day in ["mon", "tue"]:
+        _mark(desk, day, sorted(draw.sample(range(6), 3, 3)))
+    desk.run(f"BITOP {draw.choice(['AND', 'OR', 'XOR'])} result mon tue")
+    return desk.ask_reply(
+        "BITCOUNT result",
+        "AND keeps those who came on both days, OR on either, and XOR on exactly one.",
+    )
+
+
+def inactive(draw: Draw, desk: Desk) -> Question:
+    desk.note("# the game has 100 users, with ids 0 to 99")
+    _mark(desk, "day", sorted(draw.sample(range(24), 2, 3)))
+    stored = desk.run("BITOP NOT away day")
+    return desk.ask_reply(
+        "BITCOUNT away",
+        f"NOT flips only the stored bytes, which here hold {8 * stored} bits. "
+        "It knows nothing of users with higher ids.",
+    )
+
+
+def first_bit(draw: Draw, desk: Desk) -> Question:
+    _mark(desk, "day", draw.sample(range(5), 3, 3))
+    return desk.ask_reply(
+        f"BITPOS day {draw.choice([0, 1])}",
+        "BITPOS gives the lowest id whose bit has that value, in whatever order they were set.",
+    )
+
+
+KINDS: dict[str, Kind] = {
+    "setbit_reply": setbit_reply,
+    "actives": actives,
+    "size": size,
+    "count_range": count_range,
+    "combine": combine,
+    "inactive": inactive,
+    "first_bit": first_bit,
+    "why_huge_id": why(
+        "Why is one check-in by user 4,000,000,000 a danger?",
+        "Redis must store every bit up to that one.",
+        "A bitmap is a string as long as its highest id needs: here, 500 MB.",
+        {
+            "The id is too large, so the command fails.": "Offsets below 2^32 are accepted.",
+            "The id wraps round onto another user's bit.": "Offsets never wrap.",
+            "BITCOUNT becomes an estimate at that size.": "BITCOUNT is always exact.",
+        },
+    ),
+    "why_or": why(
+        "Why not add up seven daily BITCOUNTs to get the week's active users?",
+        "Anyone who came on several days is counted several times.",
+        "BITOP OR merges the days first, so that each user is one bit again.",
+        {
+            "The seven bitmaps may differ in length.": "Missing bytes count as zeros.",
+            "BITCOUNT counts bytes, not users.": "It counts the bits that are 1.",
+            "Each count is only an estimate.": "Each day's count is exact.",
+        },
+    ),
+}

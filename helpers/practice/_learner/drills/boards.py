@@ -1,0 +1,110 @@
+"""Questions on lesson 1: reading and writing a sorted set."""
+
+from helpers.practice._authoring import Draw
+from helpers.practice._learner.drills.question import Desk, Kind, Question, names, tens, why
+
+
+def zadd_reply(draw: Draw, desk: Desk) -> Question:
+    players = names(draw, 5)
+    desk.zadd("board", {player: tens(draw, 10, 90) for player in players[:3]})
+    again = draw.sample(players, 2, 4)
+    added = desk.zadd("board", {player: tens(draw, 100, 190) for player in again})
+    explanation = "ZADD counts only new members. A member whose score changed is not counted."
+    return desk.ask("What does the last command reply?", added, explanation)
+
+
+def personal_best(draw: Draw, desk: Desk) -> Question:
+    player = draw.player()
+    for score in draw.sample(range(10, 100, 10), 4, 4):
+        desk.run(f"ZADD board {draw.choice(['GT', '', 'GT'])} {score} {player}".replace("  ", " "))
+    return desk.ask_reply(
+        f"ZSCORE board {player}",
+        "Plain ZADD always overwrites. With GT, a score is replaced only by a greater one.",
+    )
+
+
+def by_position(draw: Draw, desk: Desk) -> Question:
+    desk.zadd("board", draw.board(4, 4, ties=False))
+    start = draw.integer(0, 2)
+    members = desk.run(f"ZRANGE board {start} {start + 1}{draw.choice([' REV', ''])}")
+    return desk.ask(
+        "Which names does the last command give, in order?",
+        members,
+        "Positions start at 0, from the lowest score or, with REV, from the highest. "
+        "The range includes its end.",
+    )
+
+
+def rank(draw: Draw, desk: Desk) -> Question:
+    board = draw.board(4, 5, ties=False)
+    desk.zadd("board", board)
+    return desk.ask_reply(
+        f"{draw.choice(['ZREVRANK', 'ZRANK'])} board {draw.choice(list(board))}",
+        "ZRANK is how many members are below this one, and ZREVRANK how many are above. "
+        "Both start at 0.",
+    )
+
+
+def by_score(draw: Draw, desk: Desk) -> Question:
+    board = draw.board(5, 5, ties=False)
+    desk.zadd("board", board)
+    low, high = sorted(draw.sample(board.values(), 2, 2))
+    return desk.ask_reply(
+        f"ZCOUNT board {draw.choice(['(', ''])}{low} {draw.choice(['', '('])}{high}",
+        "Both bounds are included, except one that has a ( in front of it.",
+    )
+
+
+def tie(draw: Draw, desk: Desk) -> Question:
+    score = tens(draw, 10, 90)
+    for player in names(draw, 3):
+        desk.zadd("board", {player: score})
+    return desk.ask(
+        "Which name does the last command give?",
+        desk.run(f"ZRANGE board 0 0{draw.choice([' REV', ''])}"),
+        "Ties go up by name, whoever came first. REV reverses that too, so z comes before a.",
+    )
+
+
+def shared_rank(draw: Draw, desk: Desk) -> Question:
+    board = {player: tens(draw, 50, 70) for player in names(draw, 5)}
+    desk.zadd("board", board)
+    player = draw.choice(list(board))
+    above = desk.r.zcount("board", f"({board[player]}", "+inf")
+    return desk.ask(
+        f"Highest wins, and ties share a rank as in 1, 2, 2, 4. What is {player}'s rank?",
+        above + 1,
+        f"It is one more than the number of players with a higher score, "
+        f"and ZCOUNT board ({board[player]} +inf replies {above}.",
+    )
+
+
+KINDS: dict[str, Kind] = {
+    "zadd_reply": zadd_reply,
+    "personal_best": personal_best,
+    "by_position": by_position,
+    "rank": rank,
+    "by_score": by_score,
+    "tie": tie,
+    "shared_rank": shared_rank,
+    "why_around": why(
+        "Why does ZRANGE from position - 2 to position + 2 fail for the leader of a big board?",
+        "A negative start counts from the far end of the board.",
+        "From -2 to 2 starts after it ends, so it is empty. Never let the start go below 0.",
+        {
+            "Redis refuses a negative position.": "It gives no error, only an empty reply.",
+            "The leader has no position.": "The leader's position is 0.",
+            "The end of a range is left out.": "A Redis range includes its end.",
+        },
+    ),
+    "why_log_n": why(
+        "Why does an update take longer on a bigger board?",
+        "Redis has to search for the new score's place.",
+        "The search runs down a skip list, and takes O(log N) steps.",
+        {
+            "Redis sorts the whole set again.": "The set stays sorted; just one member moves.",
+            "Redis scans the set for the member's name.": "A hash table finds it in one step.",
+            "Redis rewrites the rank of everyone below.": "No member has a stored rank.",
+        },
+    ),
+}

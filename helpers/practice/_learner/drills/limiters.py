@@ -1,0 +1,151 @@
+"""Questions on lesson 5: rate limiting. The reference limiters make the decisions."""
+
+from helpers.practice._authoring import Draw
+from helpers.practice._learner.drills.question import Desk, Kind, Question, tens, why
+from helpers.ratelimit import (
+    Decision,
+    FixedWindow,
+    Limiter,
+    SlidingCounter,
+    SlidingLog,
+    TokenBucket,
+)
+
+FIRST_REFUSED = "Which call is the first to be refused? Give its number, or 0 if none is."
+
+
+def _calls(desk: Desk, limiter: Limiter, seconds: list[int]) -> list[Decision]:
+    decisions = []
+    for number, second in enumerate(seconds, 1):
+        desk.go_to(second)
+        decisions.append(limiter.hit("ada"))
+        desk.note(f"call {number} at {second} s", "allowed" if decisions[-1] else "refused")
+    return decisions
+
+
+def _first_refused(decisions: list[Decision]) -> int:
+    return next((number for number, allowed in enumerate(decisions, 1) if not allowed), 0)
+
+
+def _around_a_minute(draw: Draw) -> list[int]:
+    # No two of these are just 60 s apart, and none is on the minute, so no answer is a quibble.
+    return sorted(draw.sample([5, 15, 25, 45, 55, 62, 70, 80, 90, 100], 6, 6))
+
+
+def _allowed_at_once(desk: Desk, limiter: Limiter, second: int, calls: int) -> int:
+    desk.go_to(second)
+    allowed = sum(limiter.hit("ada").allowed for _ in range(calls))
+    desk.note(f"{calls} calls at {second} s", f"{allowed} allowed")
+    return allowed
+
+
+def fixed_window(draw: Draw, desk: Desk) -> Question:
+    limit = draw.integer(2, 3)
+    limiter = FixedWindow(desk.r, "api", limit, 60, desk.clock)
+    return desk.ask(
+        f"A fixed window allows {limit} calls a minute, from 0 s. {FIRST_REFUSED}",
+        _first_refused(_calls(desk, limiter, _around_a_minute(draw))),
+        "The count starts again at 60 s, however recent the calls before that were.",
+    )
+
+
+def sliding_log(draw: Draw, desk: Desk) -> Question:
+    limit = draw.integer(3, 4)
+    limiter = SlidingLog(desk.r, "api", limit, 60, desk.clock)
+    return desk.ask(
+        f"A sliding log allows {limit} calls in any 60 s. {FIRST_REFUSED}",
+        _first_refused(_calls(desk, limiter, _around_a_minute(draw))),
+        f"Look back 60 s from each call. It is refused if {limit} allowed calls lie in that time.",
+    )
+
+
+def retry_after(draw: Draw, desk: Desk) -> Question:
+    seconds = sorted(draw.sample(range(5, 60, 5), 3, 3))
+    refused = _calls(desk, SlidingLog(desk.r, "api", 2, 60, desk.clock), seconds)[-1]
+    return desk.ask(
+        "A sliding log allows 2 calls in any 60 s. How many seconds is call 3 told to wait?",
+        refused.retry_after,
+        f"Room appears when the oldest call leaves the window, at {seconds[0]} + 60 s.",
+    )
+
+
+def boundary(draw: Draw, desk: Desk) -> Question:
+    limit = draw.integer(3, 8)
+    limiter = FixedWindow(desk.r, "api", limit, 60, desk.clock)
+    bursts = [(second, draw.integer(limit - 1, limit + 3)) for second in [59, 61]]
+    return desk.ask(
+        f"A fixed window allows {limit} calls a minute, from 0 s. How many are allowed in all?",
+        sum(_allowed_at_once(desk, limiter, second, calls) for second, calls in bursts),
+        f"The bursts fall in different windows, and each window allows up to {limit}.",
+    )
+
+
+def sliding_counter(draw: Draw, desk: Desk) -> Question:
+    limiter = SlidingCounter(desk.r, "api", 10, 60, desk.clock)
+    before, into = draw.choice([4, 8]), draw.choice([15, 30, 45])
+    _allowed_at_once(desk, limiter, tens(draw, 10, 50), before)
+    return desk.ask(
+        "A sliding counter allows 10 calls a minute, from 0 s. How many of the second burst pass?",
+        _allowed_at_once(desk, limiter, 60 + into, 10),
+        f"The last 60 s cover {60 - into} s of the previous window, so its {before} calls count "
+        f"as {before} × {60 - into}/60. The rest of the 10 is free.",
+    )
+
+
+def token_bucket(draw: Draw, desk: Desk) -> Question:
+    size = draw.integer(3, 6)
+    limiter = TokenBucket(desk.r, "api", size, 10 * size, desk.clock)
+    _allowed_at_once(desk, limiter, 0, draw.integer(size - 1, size + 1))
+    return desk.ask(
+        f"A bucket of {size} tokens starts full, and gains one every 10 s. "
+        "How many of the second burst pass?",
+        _allowed_at_once(desk, limiter, tens(draw, 10, 50) + 5, size + 2),
+        f"Add the whole tokens gained to those left over, up to the bucket's size of {size}. "
+        "A refused call takes no token.",
+    )
+
+
+def counter_ttl(draw: Draw, desk: Desk) -> Question:
+    desk.run("INCR calls")
+    if draw.integer(0, 1):
+        desk.run("EXPIRE calls 60")
+    else:
+        desk.note("# the client crashes before its EXPIRE calls 60")
+    desk.wait(draw.choice([20, 45, 70, 90]))
+    desk.run("INCR calls")
+    return desk.ask_reply(
+        "TTL calls",
+        "INCR leaves a TTL running, but never sets one. A key that missed its EXPIRE, or that "
+        "INCR has just made afresh, has none, and TTL replies -1.",
+    )
+
+
+KINDS: dict[str, Kind] = {
+    "fixed_window": fixed_window,
+    "sliding_log": sliding_log,
+    "retry_after": retry_after,
+    "boundary": boundary,
+    "sliding_counter": sliding_counter,
+    "token_bucket": token_bucket,
+    "counter_ttl": counter_ttl,
+    "why_lua": why(
+        "Why put a limiter's INCR and EXPIRE in one Lua script?",
+        "A crash cannot leave the count with no TTL.",
+        "Redis runs a script to its end whatever becomes of the client that sent it.",
+        {
+            "INCR alone can lose a count when two calls race.": "INCR is atomic already.",
+            "It turns a fixed window into a sliding one.": "The algorithm stays the same.",
+            "Redis undoes a script that fails half way.": "Its earlier writes stay.",
+        },
+    ),
+    "why_unique_members": why(
+        "Why does each call in a sliding log need a member of its own, not just its time?",
+        "Two calls at the same instant would be stored as one.",
+        "A sorted set holds a member once, so the second call would not be counted.",
+        {
+            "Two members cannot have the same score.": "Scores may repeat; members may not.",
+            "A member cannot be a number.": "A member is any string, digits included.",
+            "Each member needs a TTL of its own.": "A TTL belongs to the whole key.",
+        },
+    ),
+}

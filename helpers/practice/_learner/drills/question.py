@@ -1,0 +1,107 @@
+"""A question, and the desk at which its commands are run to find the answer."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import redis
+
+from helpers._core.client import Client, as_number
+from helpers.lab import Clock
+from helpers.practice._authoring import PLAYERS, Draw
+
+LETTERS = "ABCD"
+
+
+@dataclass(frozen=True)
+class Question:
+    """``script`` pairs each line shown with its reply. ``choices`` says why each wrong one is."""
+
+    prompt: str
+    answer: str
+    explanation: str
+    script: tuple[tuple[str, str], ...] = ()
+    choices: Mapping[str, str] = field(default_factory=dict)
+
+    def listing(self, replies: bool = False) -> str:
+        width = max((len(line) for line, reply in self.script if reply), default=0)
+        return "\n".join(
+            f"{line:<{width}}  → {reply}" if replies and reply else line
+            for line, reply in self.script
+        )
+
+    def options(self) -> list[str]:
+        return [f"{letter}. {text}" for letter, text in zip(LETTERS, self.choices, strict=False)]
+
+
+class Desk:
+    """An empty database with a clock of its own, and a record of what was sent to it."""
+
+    def __init__(self, connect: Callable[[Clock], Client]) -> None:
+        self.clock = Clock()
+        self.r = connect(self.clock)
+        self._start = self.clock()
+        self._script: list[tuple[str, str]] = []
+        # Questions ask what Redis replies, not what redis-py makes of that.
+        self._plain = redis.Redis(connection_pool=self.r.connection_pool)
+        self._plain.response_callbacks.clear()
+
+    def run(self, command: str, by: str = "") -> Any:
+        """Send a command, show it in the question, and return its reply."""
+        reply = self._plain.execute_command(*command.split())
+        self.note(f"{by}: {command}" if by else command, spell(reply))
+        return reply
+
+    def zadd(self, key: str, scores: Mapping[str, float]) -> Any:
+        pairs = " ".join(f"{score} {member}" for member, score in scores.items())
+        return self.run(f"ZADD {key} {pairs}")
+
+    def leader(self, key: str) -> str:
+        return str(self.r.zrange(key, 0, 0, desc=True)[0])
+
+    def note(self, line: str, reply: str = "") -> None:
+        self._script.append((line, reply))
+
+    def wait(self, seconds: int) -> None:
+        self.clock.advance(seconds)
+        self.note(f"# {seconds} seconds pass")
+
+    def go_to(self, second: int) -> None:
+        """Move the clock, unannounced, to so many seconds after its first midnight."""
+        self.clock.advance_to(self._start + second)
+
+    def ask(self, prompt: str, answer: object, explanation: str) -> Question:
+        return Question(prompt, spell(answer), explanation, tuple(self._script))
+
+    def ask_reply(self, command: str, explanation: str) -> Question:
+        return self.ask("What does the last command reply?", self.run(command), explanation)
+
+
+Kind = Callable[[Draw, Desk], Question]
+
+
+def why(prompt: str, right: str, explanation: str, wrong: Mapping[str, str]) -> Kind:
+    """A question with choices, in a new order each time. ``wrong`` maps each to its rebuttal."""
+
+    def kind(draw: Draw, _desk: Desk) -> Question:
+        notes = {right: "", **wrong}
+        order = draw.sample(notes, len(notes), len(notes))
+        return Question(prompt, right, explanation, choices={text: notes[text] for text in order})
+
+    return kind
+
+
+def names(draw: Draw, count: int) -> list[str]:
+    return draw.sample(PLAYERS, count, count)
+
+
+def tens(draw: Draw, low: int, high: int) -> int:
+    return 10 * draw.integer(low // 10, high // 10)
+
+
+def spell(reply: object) -> str:
+    if isinstance(reply, list):
+        return " ".join(map(spell, reply)) or "(empty array)"
+    if isinstance(reply, float):
+        return str(as_number(reply))
+    return "(nil)" if reply is None else str(reply)

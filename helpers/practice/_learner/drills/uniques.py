@@ -1,0 +1,106 @@
+"""Questions on lesson 4: counting different visitors."""
+
+from helpers.practice._authoring import Draw
+from helpers.practice._learner.drills.question import Desk, Kind, Question, names, why
+
+_SMALL = "With so few visitors, the estimate here is exact."
+
+
+def _two_days(draw: Draw, desk: Desk) -> None:
+    visitors = names(draw, 6)
+    for day in ["mon", "tue"]:
+        desk.run(f"PFADD {day} {' '.join(draw.sample(visitors, 3, 4))}")
+
+
+def sadd_reply(draw: Draw, desk: Desk) -> Question:
+    visitors = names(draw, 5)
+    desk.run(f"SADD seen {' '.join(visitors[:3])}")
+    return desk.ask_reply(
+        f"SADD seen {' '.join(draw.sample(visitors, 3, 4))}",
+        "A set holds each member once, and SADD counts those that were new.",
+    )
+
+
+def pfadd_reply(draw: Draw, desk: Desk) -> Question:
+    visitors = names(draw, 5)
+    desk.run(f"PFADD seen {' '.join(visitors[:3])}")
+    again = draw.sample(draw.choice([visitors[:3], visitors[2:]]), 2, 3)
+    return desk.ask_reply(
+        f"PFADD seen {' '.join(again)}",
+        "PFADD replies 1 if the sketch changed and 0 if not. It does not count new visitors, "
+        "and in a well-filled sketch most of them change nothing.",
+    )
+
+
+def repeats(draw: Draw, desk: Desk) -> Question:
+    visitors = names(draw, 6)
+    for _ in range(3):
+        desk.run(f"PFADD seen {' '.join(draw.sample(visitors, 2, 3))}")
+    return desk.ask_reply("PFCOUNT seen", f"A repeat visitor changes nothing. {_SMALL}")
+
+
+def union(draw: Draw, desk: Desk) -> Question:
+    _two_days(draw, desk)
+    explanation = f"Given several keys, PFCOUNT counts their union, not their sum. {_SMALL}"
+    return desk.ask_reply("PFCOUNT mon tue", explanation)
+
+
+def merge(draw: Draw, desk: Desk) -> Question:
+    _two_days(draw, desk)
+    for day in ["mon", "tue", draw.choice(["mon", "tue"])]:
+        desk.run(f"PFMERGE week {day}")
+    return desk.ask_reply(
+        "PFCOUNT week",
+        f"PFMERGE keeps what its target held, and merging a day again adds nobody. {_SMALL}",
+    )
+
+
+def overlap(draw: Draw, desk: Desk) -> Question:
+    _two_days(draw, desk)
+    mon, tue, either = (desk.r.pfcount(*days) for days in [["mon"], ["tue"], ["mon", "tue"]])
+    return desk.ask(
+        "What is PFCOUNT mon, plus PFCOUNT tue, minus PFCOUNT mon tue?",
+        mon + tue - either,
+        f"{mon} + {tue} - {either} is the number who came on both days. On large sketches, "
+        "the errors of the three counts can swamp a small overlap.",
+    )
+
+
+KINDS: dict[str, Kind] = {
+    "sadd_reply": sadd_reply,
+    "pfadd_reply": pfadd_reply,
+    "repeats": repeats,
+    "union": union,
+    "merge": merge,
+    "overlap": overlap,
+    "why_error": why(
+        "A count is 1.5% off, though the error is quoted as 0.81%. Why?",
+        "0.81% is one standard deviation, not a limit.",
+        "Roughly a third of large counts are off by more than one standard deviation.",
+        {
+            "Some visitors were added more than once.": "A repeat never changes a sketch.",
+            "The sketch is full.": "It counts billions with about the same relative error.",
+            "Each merge adds another 0.81%.": "A merge is as good as one sketch fed everything.",
+        },
+    ),
+    "why_not_billing": why(
+        "Why should you not bill customers from a HyperLogLog?",
+        "The count is an estimate, and it cannot list who was counted.",
+        "It keeps registers, not visitors, so a disputed bill can never be checked.",
+        {
+            "It always counts too few.": "It errs in both directions.",
+            "The same sketch gives a different count each time you ask.": "It is repeatable.",
+            "It loses visitors when two clients add at once.": "PFADD is atomic.",
+        },
+    ),
+    "why_small": why(
+        "Why does a HyperLogLog of ten visitors take far less than 12 KB?",
+        "Redis stores runs of empty registers in short form.",
+        "That is the sparse form. It turns into the dense 12 KB form as the registers fill.",
+        {
+            "It keeps the names until there are too many.": "It never stores a name.",
+            "It starts with fewer registers, and adds more later.": "There are always 16,384.",
+            "It keeps only a sample of the visitors.": "Every visitor is hashed to a register.",
+        },
+    ),
+}

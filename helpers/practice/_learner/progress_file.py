@@ -1,0 +1,89 @@
+"""The learner's progress: ``.keeping-score/progress.json`` in their work folder.
+
+Version 1 is ``{"version": 1, "exercises": {id: {...}}, "drills": {...}}``. An exercise's record may
+hold ``passed``, ``attempts``, ``hints`` and ``saw_solution``. Unknown fields are kept as they are.
+"""
+
+import json
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from helpers._system import MANIFEST, write_atomically
+from helpers.practice._authoring import MasterError, load_master, master_paths
+
+VERSION = 1
+_FIELDS = {"passed": bool, "attempts": int, "hints": int, "saw_solution": bool}
+
+
+class ProgressError(OSError):
+    """The file cannot be used, and has been left as it is."""
+
+
+class ProgressFile:
+    def __init__(self, work_folder: Path) -> None:
+        self.path = work_folder / MANIFEST.parent / "progress.json"
+        self._lock = FileLock(self.path.with_suffix(".lock"), timeout=10)
+
+    def read(self) -> dict[str, Any]:
+        with self._lock:
+            return self._load()
+
+    @contextmanager
+    def editing(self) -> Iterator[dict[str, Any]]:
+        """Yield the contents to change. No other kernel reads or writes until they are saved."""
+        with self._lock:
+            data = self._load()
+            yield data
+            write_atomically(self.path, json.dumps(data, indent=1, sort_keys=True).encode())
+
+    def _load(self) -> dict[str, Any]:
+        empty = {"version": VERSION, "exercises": {}, "drills": {}}
+        try:
+            data = json.loads(self.path.read_bytes())
+        except FileNotFoundError:
+            return empty
+        except (ValueError, RecursionError):
+            data = None
+        match data:
+            case {"version": int(version)} if version > VERSION:
+                raise ProgressError(f"{self.path} is from a newer course. Update yours to use it.")
+            case {"version": 1, "exercises": dict(records), "drills": dict()}:
+                if all(map(_is_record, records.values())):
+                    return dict(data)
+        names = (self.path.with_name(f"progress.damaged-{number}.json") for number in count(1))
+        aside = self.path.replace(next(name for name in names if not name.exists()))
+        warnings.warn(f"Your progress file was damaged. It is kept as {aside}.", stacklevel=1)
+        return empty
+
+
+def _is_record(record: Any) -> bool:
+    return isinstance(record, dict) and all(
+        isinstance(record.get(name, kind()), kind) for name, kind in _FIELDS.items()
+    )
+
+
+def summary(records: dict[str, dict[str, Any]]) -> str:
+    """A line for each set of exercises, and then what to do next."""
+    lines, upcoming = [], ""
+    width = max((len(path.stem) for path in master_paths()), default=0)
+    for path in master_paths():
+        try:
+            master = load_master(path)
+        except MasterError as error:
+            lines.append(f"{path.stem:<{width}}  cannot be loaded: {error}")
+            continue
+        marks = ""
+        for name, exercise in master.exercises.items():
+            record = records.get(master.id_of(name), {})
+            marks += "●" if record.get("passed") else "◐" if record.get("attempts") else "○"
+            if not record.get("passed") and not upcoming:
+                upcoming = f"Next: {exercise.title} ({name}), in exercises/{master.path.stem}.ipynb"
+        lines.append(f"{master.path.stem:<{width}}  {marks.count('●')} of {len(marks)}  {marks}")
+    key = "● passed   ◐ tried   ○ not started"
+    return "\n".join([*lines, "", key, upcoming or "You have passed every exercise."])
