@@ -53,8 +53,8 @@ class Hits:
         self._breaker = Breaker(timeout, pause, check_clock(clock) or time.monotonic)
         self._endpoint = f"hits:{name}"
 
-    def init_app(self, app: Flask, top_url: str | None = "/top") -> None:
-        """Install the hook and, unless ``top_url`` is ``None``, the top-N endpoint."""
+    def init_app(self, app: Flask, top_url: str | None = None) -> None:
+        """Install the hook and, at ``top_url`` if given, a top-N endpoint that anyone can read."""
         if top_url is not None:
             app.add_url_rule(top_url, self._endpoint, self._top)
         app.before_request(self._before_request)

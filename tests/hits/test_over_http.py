@@ -20,7 +20,7 @@ def site(r, **options):
     app.add_url_rule("/", "home", lambda: "home")
     app.add_url_rule("/players/<name>", "player", lambda name: "player")
     # Patient unless a test says otherwise, so that a busy machine is not taken for an outage.
-    Hits(r, "site", **{"timeout": 60, **options}).init_app(app)
+    Hits(r, "site", **{"timeout": 60, **options}).init_app(app, top_url="/top")
     return serve(app)
 
 
