@@ -3,10 +3,15 @@
 import math
 from collections.abc import Collection
 from numbers import Integral, Real
+from typing import TypeAlias
+from uuid import UUID
 
 MAX_TEXT_BYTES = 512
 # A double holds every whole number below this size, and scores and Lua numbers are doubles.
 EXACT_LIMIT = 2**53
+
+# A member, an identity or an id. It is stored, and comes back, as its text.
+Id: TypeAlias = str | int | UUID
 
 
 def text(argument: str, value: object, max_bytes: int = MAX_TEXT_BYTES) -> str:
@@ -19,6 +24,16 @@ def text(argument: str, value: object, max_bytes: int = MAX_TEXT_BYTES) -> str:
     if not 0 < size <= max_bytes:
         raise ValueError(f"{argument} must be 1 to {max_bytes:,} bytes long, not {size:,}")
     return value
+
+
+def identifier(argument: str, value: object, max_bytes: int = MAX_TEXT_BYTES) -> str:
+    """Text, or the text of an int or a UUID, so that ``7`` and ``"7"`` are one member."""
+    if not isinstance(value, str):
+        if isinstance(value, bool) or not isinstance(value, Integral | UUID):
+            kind = type(value).__name__
+            raise TypeError(f"{argument} must be a str, an int or a UUID, not {kind}")
+        value = str(value if isinstance(value, UUID) else int(value))
+    return text(argument, value, max_bytes)
 
 
 def whole(argument: str, value: object, low: int = 0, high: int = EXACT_LIMIT - 1) -> int:

@@ -1,29 +1,80 @@
 """Runs the ``.lua`` files that sit beside the reference implementations."""
 
 import hashlib
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from redis.exceptions import NoScriptError
+from redis.exceptions import NoScriptError, ResponseError
 
 from helpers._core.client import Client
+from helpers._core.sending import send, send_async
+
+_LINE_OF_SCRIPT = re.compile(r'(?:@?user_script|\[string "<python>"\]):(\d+)')
+_REFUSAL = "REFUSED "
 
 
 class Script:
-    """One script, joined from files in the folder of the module at ``beside``.
+    """One script: the last of ``files``, after the preludes whose functions it uses.
 
-    A file that belongs to another package is given as the full ``Path`` which that one exports.
+    The files are in the folder of the module at ``beside``, or are given as a full ``Path``.
+    The script's first line may give Redis its flags:
+
+    - ``#!lua flags=no-writes`` runs on a replica and on a full server, and may be sent again;
+    - ``#!lua`` is refused by both before it starts;
+    - ``#!lua flags=allow-oom`` runs on a full server, for a write that frees memory;
+    - with none, a full server refuses its first write, but only if that one takes memory.
+
+    A script that may write is sent once, unless it is ``repeatable``: a second run changes nothing
+    and gives the same reply. The error reply ``REFUSED why`` is raised as ``ValueError(why)``.
     """
 
-    def __init__(self, beside: str, *files: str | Path) -> None:
-        folder = Path(beside).parent
-        self.source = "\n".join((folder / file).read_text(encoding="utf-8") for file in files)
+    def __init__(self, beside: str, *files: str | Path, repeatable: bool = False) -> None:
+        paths = [Path(beside).parent / file for file in files]
+        texts = [path.read_text(encoding="utf-8").splitlines() for path in paths]
+        flags = texts[-1][:1] if texts[-1][0].startswith("#!") else []
+        lines = [(paths[-1], 1, line) for line in flags] + [
+            (path, number, line)
+            for path, text in zip(paths, texts, strict=True)
+            for number, line in enumerate(text, start=1)
+            if not (number == 1 and line.startswith("#!"))
+        ]
+        self._places = [f"{path.parent.name}/{path.name}:{number}" for path, number, _ in lines]
+        self._once = not (repeatable or any("no-writes" in line for line in flags))
+        self.source = "".join(f"{line}\n" for _, _, line in lines)
         self.sha = hashlib.sha1(self.source.encode(), usedforsecurity=False).hexdigest()
 
     def __call__(self, r: Client, keys: Sequence[Any], args: Sequence[Any] = ()) -> Any:
         try:
-            return r.execute_command("EVALSHA", self.sha, len(keys), *keys, *args)
-        except NoScriptError:
-            # Nothing ran. EVAL runs the script and caches it, on whichever node owns the keys.
-            return r.execute_command("EVAL", self.source, len(keys), *keys, *args)
+            try:
+                return send(r, "EVALSHA", self.sha, len(keys), *keys, *args, once=self._once)
+            except NoScriptError:
+                # Nothing ran. EVAL runs the script and caches it, on whichever node owns the keys.
+                return send(r, "EVAL", self.source, len(keys), *keys, *args, once=self._once)
+        except ResponseError as error:
+            raise self.explained(error) from None
+
+    async def call_async(self, r: Client, keys: Sequence[Any], args: Sequence[Any] = ()) -> Any:
+        """The same call on an asyncio client."""
+        words = (len(keys), *keys, *args)
+        try:
+            try:
+                return await send_async(r, "EVALSHA", self.sha, *words, once=self._once)
+            except NoScriptError:
+                return await send_async(r, "EVAL", self.source, *words, once=self._once)
+        except ResponseError as error:
+            raise self.explained(error) from None
+
+    def explained(self, error: ResponseError) -> Exception:
+        """The error, with a file and its own line in place of each line of the joined text."""
+        message = str(error)
+        if _REFUSAL in message:
+            # After error() rather than return, the server adds where the script stopped.
+            return ValueError(message.partition(_REFUSAL)[2].split(" script: ")[0].split("\n")[0])
+        error.args = (_LINE_OF_SCRIPT.sub(self._place, message),)
+        return error
+
+    def _place(self, found: re.Match[str]) -> str:
+        line = int(found[1])
+        return self._places[line - 1] if 0 < line <= len(self._places) else found[0]

@@ -67,11 +67,16 @@ def _packages() -> Finding:
 def _backend(setting: str) -> Iterator[Finding]:
     # Imported here, so that a broken install is a finding and not a crash.
     from helpers._backends import Backend, BackendError, Error, RealDatabase
+    from helpers.safety import eviction_risk
 
     try:
         with closing(Backend(setting)) as backend:
             yield "ok", f"Backend {backend.description}"
             database = backend.database
+            if isinstance(database, RealDatabase):
+                with database.address.explained(), database.address.client() as r:
+                    if risk := eviction_risk(r):
+                        yield "note", f"Unsafe for counts that matter: {risk}"
             if isinstance(database, RealDatabase) and database.guest:
                 with database.address.explained():
                     database.guest.check_keys()

@@ -1,7 +1,9 @@
 from datetime import UTC, date, datetime
+from uuid import UUID
 
 import numpy as np
 import pytest
+import redis
 from hypothesis import given
 from hypothesis import strategies as st
 from redis.crc import key_slot
@@ -9,6 +11,7 @@ from redis.crc import key_slot
 from helpers._core import checks, times
 from helpers._core.keys import key
 from helpers._core.lua import Script
+from helpers._core.options import Options
 
 awkward = st.text("a:{}%3A", min_size=1, max_size=4)
 
@@ -53,3 +56,35 @@ def test_a_script_runs_again_after_the_server_forgets_it(any_client, tmp_path):
     assert count(any_client, ["n"]) == 1
     any_client.script_flush()
     assert count(any_client, ["n"]) == 2
+
+
+def test_an_int_or_a_uuid_is_its_text():
+    given_ids = [7, np.int64(7), "7", UUID(int=7)]
+    assert [checks.identifier("member", each) for each in given_ids] == [*"777", str(UUID(int=7))]
+
+
+@pytest.mark.parametrize("bad", [True, 7.0, None, b"7", ""])
+def test_anything_else_is_no_identifier(bad):
+    with pytest.raises((TypeError, ValueError), match="member"):
+        checks.identifier("member", bad)
+
+
+@pytest.mark.parametrize("flags", ["-- no flags", "#!lua"])
+@pytest.mark.parametrize(
+    ("call", "place"), [("fail()", "prelude.lua:2"), ("(nil)()", "main.lua:3")]
+)
+def test_an_error_names_a_file_and_its_own_line(real, tmp_path, flags, call, place):
+    (tmp_path / "prelude.lua").write_text("local function fail()\n  return {} + 1\nend\n")
+    (tmp_path / "main.lua").write_text(f"{flags}\n\nlocal result = {call}\n")
+    with pytest.raises(redis.ResponseError, match=f"{place}: attempt to"):
+        Script(str(tmp_path / "module.py"), "prelude.lua", "main.lua")(real, [])
+
+
+def test_the_first_write_decides_the_options(any_client):
+    first, other = Options("record", days=7), Options("record", days=None)
+    other.check(any_client)
+    first.claim(any_client)
+    Options("record", days=7).claim(any_client)
+    for ask in (other.claim, other.check):
+        with pytest.raises(ValueError, match=r"^this name is in use with days=7, not days=None"):
+            ask(any_client)

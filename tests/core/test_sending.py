@@ -1,0 +1,129 @@
+"""A write goes once, whatever the client would do, and every retry that is safe still happens."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import redis
+import redis.asyncio
+
+from helpers._core import sending
+from helpers._core.sending import send, send_async
+from helpers.safety import OutcomeUnknown, eviction_risk
+from tests.support.lossy import LOOPBACK, Lossy
+
+
+@pytest.fixture(params=["redis", "cluster"])
+def server(request, shared_server):
+    server = shared_server(request.param)
+    with server.client() as r:
+        r.flushall()
+    return server
+
+
+@pytest.fixture
+def lossy(server):
+    with Lossy(server) as proxy:
+        yield proxy
+
+
+@pytest.fixture(params=["blocking", "asyncio"])
+def connect(request, lossy):
+    """connect(**options) gives a function that sends one write through a new client."""
+    clients = []
+    with asyncio.Runner() as loop:
+
+        def make(**options):
+            if request.param == "blocking":
+                r = lossy.client(**options)
+                request.addfinalizer(r.close)
+                return lambda *command: send(r, *command)
+            clients.append(lossy.client(redis.asyncio, **options))
+
+            async def later(command):
+                await asyncio.sleep(0.01)  # a running loop notices a closed connection
+                return await send_async(clients[-1], *command)
+
+            return lambda *command: loop.run(later(command))
+
+        yield make
+        for r in clients:
+            loop.run(r.aclose())
+
+
+def test_the_client_alone_counts_twice(lossy):
+    with lossy.client() as r:
+        lossy.lose(0)
+        assert r.incr("n") == 2
+
+
+@pytest.mark.parametrize("late", [False, True])
+def test_a_lost_or_late_reply_is_an_unknown_outcome(lossy, connect, late):
+    write = connect(**({"socket_timeout": 1} if late else {}))
+    assert write("INCR", "n") == 1
+    lossy.lose(0, late=late)
+    with pytest.raises(OutcomeUnknown, match="outcome is unknown") as caught:
+        write("INCR", "n")
+    assert isinstance(caught.value, redis.ConnectionError)
+    assert write("INCR", "n") == 3
+
+
+def test_a_connection_that_was_closed_while_idle_is_no_error(lossy, connect, request):
+    if redis.VERSION < (8,) and request.node.callspec.id == "cluster-asyncio":
+        pytest.skip("this client does not look at a connection before it uses it")
+    write = connect()
+    assert write("INCR", "n") == 1
+    lossy.hang_up()
+    assert write("INCR", "n") == 2
+
+
+def test_a_restart_is_no_error_and_a_dead_server_is_no_unknown_outcome(own_server):
+    with redis.Redis(LOOPBACK, own_server.port) as r, own_server.client() as impatient:
+        assert [send(r, "INCR", "n"), send(impatient, "INCR", "n")] == [1, 2]
+        own_server.kill()
+        with pytest.raises(redis.ConnectionError) as caught:
+            send(impatient, "INCR", "n")
+        assert not isinstance(caught.value, OutcomeUnknown)
+        own_server.start()
+        assert send(r, "INCR", "n") == 1
+
+
+@pytest.mark.parametrize("server", ["cluster"], indirect=True)
+def test_a_write_follows_its_slot_to_another_node_and_back(server, lossy, connect):
+    lossy.client = lambda library=redis: library.RedisCluster.from_url(server.url)  # no proxy
+    write = connect()
+    assert write("INCR", "{n}other") == 1
+    assert write("DEL", "{n}other") == 1
+    with server.client() as r:
+        slot, port = r.keyslot("n"), r.get_node_from_key("n").port
+    nodes = [node.client() for node in sorted(server.nodes, key=lambda node: node.port != port)]
+    for source, target in [(nodes[0], nodes[1]), (nodes[1], nodes[0])]:
+        old, new = (node.execute_command("CLUSTER MYID") for node in (source, target))
+        target.execute_command("CLUSTER SETSLOT", slot, "IMPORTING", old)
+        source.execute_command("CLUSTER SETSLOT", slot, "MIGRATING", new)
+        assert write("INCR", "n") == 1  # ASK
+        for node in (target, source, nodes[2]):
+            node.execute_command("CLUSTER SETSLOT", slot, "NODE", new)
+        assert write("INCR", "n") == 2  # MOVED
+        assert write("DEL", "n") == 1
+
+
+def test_a_busy_pool_is_waited_for_but_not_for_ever(shared_server, real, monkeypatch):
+    with shared_server("redis").client(max_connections=1) as r:
+        with ThreadPoolExecutor(8) as threads:
+            assert set(threads.map(lambda _: send(r, "INCR", "n"), range(40))) == set(range(1, 41))
+        r.connection_pool.get_connection()
+        monkeypatch.setattr(sending, "POOL_WAIT_SECONDS", 0)
+        with pytest.raises(redis.exceptions.MaxConnectionsError):
+            send(r, "INCR", "n")
+
+
+@pytest.mark.parametrize("policy", ["allkeys-lru", "volatile-ttl"])
+def test_one_node_that_evicts_is_a_risk(server, policy):
+    with server.client() as r, getattr(server, "nodes", [server])[-1].client() as node:
+        assert eviction_risk(r) is None
+        node.config_set("maxmemory-policy", policy)
+        try:
+            assert policy in eviction_risk(r)
+        finally:
+            node.config_set("maxmemory-policy", "noeviction")
