@@ -1,20 +1,9 @@
 """Options and fixtures for every test. At the root, so that pytest knows the options anywhere."""
 
 import pytest
-from hypothesis import HealthCheck, settings
 
 from helpers._backends import LocalCluster, LocalServer, embedded_client
 from tests.support.programs import need_server
-
-settings.register_profile(
-    "seeded",
-    derandomize=True,
-    database=None,
-    deadline=None,
-    max_examples=30,
-    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
-)
-settings.load_profile("seeded")
 
 # name: (server, options of the client)
 CLIENTS = {

@@ -18,7 +18,7 @@ def menus(readme: str) -> dict[str, list[str]]:
     """The site's menus. In the README's table of docs, a row in bold starts a new one."""
     found = {"Lessons": ["notebooks/*"], "Exercises": ["exercises/*"], "Look it up": []}
     pages = found["Look it up"]
-    row = r"^\| (?:\*\*(.+)\*\*|\[[^]]+\]\((docs/[\w-]+)\.md\))"
+    row = r"^\| (?:\*\*(.+)\*\*|\[[^]]+\]\((docs/[\w-]+|CHANGELOG)\.md\))"
     for caption, page in re.findall(row, readme, re.MULTILINE):
         if caption:
             pages = found[caption] = []
@@ -43,7 +43,8 @@ def gather(source: Path) -> None:
     for folder in ("notebooks", "exercises", "docs"):
         shutil.copytree(ROOT / folder, source / folder, ignore=left_out)
     shutil.copy(HERE / "reference.rst", source)
-    shutil.copy(ROOT / "LICENSE", source)
+    for name in ("LICENSE", "CHANGELOG.md"):
+        shutil.copy(ROOT / name, source)
 
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     for caption, pages in menus(readme).items():

@@ -10,7 +10,7 @@ from pathlib import Path
 from helpers.classroom._assignment import Assignment
 
 _HERE = Path(__file__).parent
-_NOT_NEEDED = ("jupyterlab", "nbval", "pytest", "pytest-timeout", "pytest-xdist", "hypothesis")
+_NOT_NEEDED = ("jupyterlab", "nbval", "pytest")
 # Verdicts depend on these, so Gradescope gets the very versions that proved the assignment.
 _PINNED = ("redis", "fakeredis", "lupa")
 
@@ -38,6 +38,6 @@ def autograder_zip(assignment: Assignment) -> bytes:
 
 def _requirements() -> Iterator[str]:
     for line in requires("keeping-score") or []:
-        if re.split(r"[^\w-]", line)[0] not in _NOT_NEEDED:
+        if re.split(r"[^\w-]", line)[0] not in _NOT_NEEDED and "extra ==" not in line:
             yield line
     yield from (f"{name}=={version(name)}" for name in _PINNED)

@@ -7,6 +7,7 @@ from typing import Any
 
 from helpers._core import checks
 from helpers._core.batches import steps
+from helpers._core.optional import needs
 from helpers._core.shares import check_shares
 from helpers.ingest._messages import MAX_BATCH, Message, encode
 from helpers.trending import Share
@@ -16,13 +17,9 @@ log = logging.getLogger("helpers.ingest")
 
 def library() -> Any:
     """Import confluent-kafka only when it is used, so that Streams work without it."""
-    try:
+    note = "It has no wheel for Windows on ARM, and Redis Streams work without it. "
+    with needs("confluent-kafka", "Kafka", note):
         import confluent_kafka
-    except ImportError:
-        raise ImportError(
-            "Kafka needs the package confluent-kafka, which is not installed. It has no wheel for "
-            "Windows on ARM: use an x64 Python or WSL there. Redis Streams work without it."
-        ) from None
     return confluent_kafka
 
 

@@ -102,3 +102,10 @@ def test_installed_course_starts_and_runs_a_lesson(package, tmp_path, pytestconf
     assert names == {"/".join(name.split("/")[:2]) for name in course_files()}
     assert "Restored exercises/01_" in run(command, "reset", "01", cwd=server.folder)
     run_nbval(home / "_course" / "notebooks" / _course.lessons()[0].name, python=python)
+
+
+def test_the_library_needs_only_redis_py(tmp_path):
+    venv.create(tmp_path, symlinks=os.name != "nt")
+    python = shutil.which("python", path=tmp_path / ("Scripts" if os.name == "nt" else "bin"))
+    run(UV, "pip", "install", "--python", python, _course.checkout() / "library")
+    run(python, "-I", "-c", "import helpers.ratelimit")

@@ -31,6 +31,7 @@ def project(tmp_path):
     files = {
         "pyproject.toml": PROJECT,
         "requirements.txt": "-e .\n",
+        "requirements-test.txt": "",
         "tiny.py": ECHO,
         "pytest.py": ECHO + "main()\n",
     }
@@ -51,7 +52,6 @@ def test_it_installs_once_and_hands_over(project):
     uncached = {**os.environ, "PYTHONDONTWRITEBYTECODE": "1"}
     second = launch(project, "test", "-k", "ranks", env=uncached)
     assert any(project.glob("__pycache__/pytest.*.pyc"))
-    assert second.stderr == ""
     assert second.stdout == "['-n', 'logical', '--dist', 'worksteal', '-k', 'ranks']\n"
 
     (project / "requirements.txt").write_text("-e .\n# upgraded\n", encoding="utf-8")

@@ -19,6 +19,9 @@ COVERED = {
     r"python -m pip install /path/to/keeping-score$": (
         "tests/cli/test_installed.py::test_installed_course_starts_and_runs_a_lesson"
     ),
+    r"python -m pip install /path/to/keeping-score/library$": (
+        "tests/cli/test_installed.py::test_the_library_needs_only_redis_py"
+    ),
     r"(keeping-score|python start\.py) demo$": (
         "tests/cli/test_demo.py::test_it_runs_with_nothing_installed_and_stops_on_ctrl_c"
     ),
