@@ -15,7 +15,7 @@ if TYPE_CHECKING:
         show,
         show_key,
     )
-    from helpers.practice._authoring.draw import PLAYERS, Draw, simpler_records, size
+    from helpers.practice._authoring.draw import PLAYERS, Dealer, Draw, simpler_records, size
     from helpers.practice._authoring.exercise import Check, Exercise, Function
     from helpers.practice._authoring.master import (
         Master,
@@ -50,6 +50,7 @@ __all__ = [
     "Call",
     "Check",
     "Database",
+    "Dealer",
     "Draw",
     "Exercise",
     "Function",

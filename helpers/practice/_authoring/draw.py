@@ -3,24 +3,68 @@
 Every random choice is one recorded integer. To shrink a case, the judge edits that record and runs
 the check's own generator on it again, so a smaller case still obeys the generator's rules. The
 record depends on the seed alone, and on no library's version, so a mark can be reproduced.
+
+Edges are not drawn but dealt, by ``each`` and the ``any_`` methods, so no seed can miss one.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+import inspect
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from datetime import date
 from random import Random
 from typing import TypeVar
 
-from helpers.practice._authoring.model import ZSet
+from helpers.practice._authoring.model import Bits, ZSet
 
 T = TypeVar("T")
 
 PLAYERS = ("ada", "bo", "cy", "dee", "eli", "fay", "gus", "hal", "ivy", "jo", "kit", "lou")
+# Each would trip code that splits a name, tidies it, or takes it for a number, a pattern or Lua.
+NAMES = ("ada", "tips:dive:2", 'Sou\'wester "Zoë"', "007", "a1-b2_c.d/e", " 50% {off}*, [x]|\\ ")
+#: More digits than the 14 that Lua's tostring keeps, and far fewer than a score can hold.
+LARGE = 123_456_789_012_345
+# The fractions are exact in binary, so that sums do not depend on their order.
+SCORES = (10, 0, -20, 49.75, 1 / 1024, -0.5, LARGE)
+BOARD_SCORES = (
+    (50, 40, 30, 20, 10),
+    (),
+    (10,),
+    (10, 10, 10, 10, 10),
+    (30, 20, 20, 20, 10, 10),
+    (5, 0, 0, -5, -20),
+    (9.5, 9.25, 9.25, 9 + 2**-30, 9, 0.5),
+    (LARGE + 2, LARGE + 1, LARGE + 1, LARGE, 100, 9),
+)
+# Bytes that are text and bytes that are not, a full one, a gap of zeros, and two-byte characters.
+BITMAPS = ((2, 3, 7), (), (0,), range(8, 16), (7, 8, 63, 64, 1001), (0, 1, 6, 7, 8, 10, 12, 15))
+# A Monday, then the last day of a month, the eve of a leap day, and the last day of a year.
+DAYS = (date(2026, 3, 2), date(2026, 3, 31), date(2028, 2, 28), date(2026, 12, 31))
+
+
+class Dealer:
+    """Deals edges across the cases of one check: each line that asks gets all of its own."""
+
+    def __init__(self) -> None:
+        self._hands: dict[Hashable, list[int]] = {}
+
+    @property
+    def finished(self) -> bool:
+        return not any(self._hands.values())
+
+    def deal(self, place: Hashable, count: int) -> int | None:
+        """The next of ``count`` options for ``place``, or ``None`` once it has had them all."""
+        if (place, count) not in self._hands:
+            # Each place starts one further on, or two scores in a case would always tie.
+            start = len(self._hands)
+            self._hands[place, count] = [(start + step) % count for step in range(count)]
+        hand = self._hands[place, count]
+        return hand.pop(0) if hand else None
 
 
 class Draw:
     """The source of a check's inputs. Take every random value from it."""
 
-    def __init__(self, source: Random | Sequence[int]) -> None:
-        self._source = source
+    def __init__(self, source: Random | Sequence[int], dealer: Dealer | None = None) -> None:
+        self._source, self._dealer = source, dealer
         self._record: list[int] = []
         self._optional: list[tuple[int, int]] = []
 
@@ -85,10 +129,62 @@ class Draw:
                 scores.append(score)
         return board
 
+    def each(self, options: Sequence[T]) -> T:
+        """Like ``choice``, but the check goes on until this line has given every option."""
+        index = self._dealer.deal(_asking_place(), len(options)) if self._dealer else None
+        if index is None:
+            return self.choice(options)
+        self._record.append(index)
+        return options[index]
+
+    def any_integer(self, low: int, high: int) -> int:
+        """Each end, its neighbour, 0 if it is in range, and a number drawn from anywhere."""
+        edges = sorted({n for n in (low, low + 1, 0, high - 1, high) if low <= n <= high}, key=abs)
+        edge = self.each([*edges, None])
+        return self.integer(low, high) if edge is None else edge
+
+    def any_score(self, low: float = -LARGE, high: float = LARGE, whole: bool = False) -> float:
+        """Zero, negative, fractional and large scores, as far as the limits allow."""
+        return self.each([n for n in SCORES if low <= n <= high and not (whole and n % 1)])
+
+    def any_name(self, without: str = "") -> str:
+        """Names with colons, quotes, spaces, digits and signs, less the characters ``without``."""
+        return self.each(NAMES).translate(dict.fromkeys(map(ord, without)))
+
+    def any_board(self, empty: bool = True) -> ZSet:
+        """Boards that are empty, of one, tied, negative, fractional and large, with odd names."""
+        scores = self.each([scores for scores in BOARD_SCORES if scores or empty])
+        names = PLAYERS if len(scores) < 6 else NAMES
+        return ZSet(zip(self.sample(names, len(scores), len(scores)), scores, strict=True))
+
+    def any_bits(self) -> Bits:
+        """Bitmaps that are empty, sparse, full, and not valid text."""
+        return Bits(self.each(BITMAPS))
+
+    def any_day(self) -> date:
+        """A plain day, and days on which tomorrow is in another month or year, or a leap day."""
+        return self.each(DAYS)
+
+    def around(self, boundary: float, step: float = 1) -> float:
+        """``boundary`` itself, a ``step`` before it and a ``step`` after."""
+        return boundary + self.each([0, -step, step])
+
+    def any_pause(self, lifetime: float, step: float = 1) -> float:
+        """Waits for what lasts ``lifetime``: none, short, around its end, and long after."""
+        return self.each([0, step, lifetime - step, lifetime, lifetime + step, 10 * lifetime])
+
     def _replayed(self) -> int:
         assert not isinstance(self._source, Random)
         at = len(self._record)
         return self._source[at] if at < len(self._source) else 0
+
+
+def _asking_place() -> Hashable:
+    """The spot in a master that is asking for an edge."""
+    frame = inspect.currentframe()
+    while frame and frame.f_globals is globals():
+        frame = frame.f_back
+    return frame and (frame.f_code, frame.f_lasti)
 
 
 def size(draw: Draw) -> tuple[int, list[int]]:

@@ -5,7 +5,16 @@ from collections import deque
 from contextlib import suppress
 from random import Random
 
-from helpers.practice._authoring import Check, Draw, Master, Step, same_code, simpler_records, size
+from helpers.practice._authoring import (
+    Check,
+    Dealer,
+    Draw,
+    Master,
+    Step,
+    same_code,
+    simpler_records,
+    size,
+)
 from helpers.practice._judge.messages import Channel
 from helpers.practice._judge.process.failure import Failure
 from helpers.practice._judge.process.remote import Stage
@@ -18,6 +27,8 @@ from helpers.practice._judge.verdict import Status, Verdict
 MAX_SCHEDULES = 100
 RUNS_PER_CASE = 4
 SHRINK_RUNS = 200
+#: How far a check may go past its number of cases, to deal every edge.
+MAX_EXTRA_CASES = 100
 #: A whole examination may take this many times the patience for one call.
 TOTAL_PATIENCE = 10
 _FINAL = ("endless loop", "process ended", "not attempted", "too slow")
@@ -67,16 +78,20 @@ class Examination:
     def _run_check(self, seed: object) -> Verdict | None:
         check, seen, first_run = self._check, set(), self._runs
         self._cut_short = False
-        for number in range(check.cases):
-            draw = Draw(Random(f"{seed}/{self._exercise.name}/{check.title}/{number}"))
+        dealer = Dealer()
+        for number in range(check.cases + MAX_EXTRA_CASES):
+            spent = self._runs - first_run >= RUNS_PER_CASE * check.cases
+            if (number >= check.cases or spent) and dealer.finished:
+                break
+            draw = Draw(Random(f"{seed}/{self._exercise.name}/{check.title}/{number}"), dealer)
             steps = list(check.generate(draw))
             if tuple(draw._record) in seen:
                 continue
             seen.add(tuple(draw._record))
             if failure := self._explore(steps):
                 return self._explain(failure, draw, steps)
-            if self._runs - first_run >= RUNS_PER_CASE * check.cases:
-                break
+        else:
+            raise ValueError(f"“{check.title}” has more edges than {number + 1} cases can deal")
         runs, tried = self._runs - first_run, f"{len(seen)} case" + "s" * (len(seen) > 1)
         if runs > len(seen):
             tried += f", played out {runs} ways"
