@@ -25,6 +25,7 @@ if TYPE_CHECKING:
         master_paths,
     )
     from helpers.practice._authoring.model import START, Bits, Database, Sketch, Stream, ZSet
+    from helpers.practice._authoring.mutants import Mutant, mutants_of
     from helpers.practice._authoring.source import globals_used, same_code
     from helpers.practice._authoring.steps import (
         NOW,
@@ -58,6 +59,7 @@ __all__ = [
     "Marker",
     "Master",
     "MasterError",
+    "Mutant",
     "Raises",
     "Sketch",
     "Step",
@@ -75,6 +77,7 @@ __all__ = [
     "is_number",
     "load_master",
     "master_paths",
+    "mutants_of",
     "resend",
     "same",
     "same_code",

@@ -23,6 +23,8 @@ class Check:
     cases: int
     round_trips: int | None
     max_fetched: int | None
+    max_bytes: int | None
+    fetch_only_result: bool
     max_keys: int | None
     max_members: int | None
     max_ttl: float | None
@@ -116,6 +118,8 @@ class Exercise:
         cases: int = 20,
         round_trips: int | None = None,
         max_fetched: int | None = None,
+        max_bytes: int | None = None,
+        fetch_only_result: bool = False,
         max_keys: int | None = None,
         max_members: int | None = None,
         max_ttl: float | None = None,
@@ -132,7 +136,8 @@ class Exercise:
         if isinstance(forbid, str):
             raise TypeError("forbid must be a list of command names, not one string")
         banned = frozenset(command.upper() for command in forbid)
-        limits = (round_trips, max_fetched, max_keys, max_members, max_ttl)
+        fetching = (round_trips, max_fetched, max_bytes, fetch_only_result)
+        limits = (*fetching, max_keys, max_members, max_ttl)
 
         def register(function: Function) -> Function:
             title, _, advice = (function.__doc__ or "").strip().partition("\n")

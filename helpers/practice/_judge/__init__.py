@@ -11,15 +11,18 @@ if TYPE_CHECKING:
     from helpers.practice._judge.judge import Judge
     from helpers.practice._judge.prove_master import validate
     from helpers.practice._judge.run_answer import Ticket, answer
+    from helpers.practice._judge.run_mutants import MutationReport, mutate
     from helpers.practice._judge.show_verdict import verdict_html, verdict_text
     from helpers.practice._judge.verdict import Status, Verdict
 
 __all__ = [
     "Judge",
+    "MutationReport",
     "Status",
     "Ticket",
     "Verdict",
     "answer",
+    "mutate",
     "validate",
     "verdict_html",
     "verdict_text",

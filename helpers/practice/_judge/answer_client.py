@@ -1,19 +1,29 @@
 """The ``r`` that an answer gets: a redis-py client whose connections end at the judge.
 
 Each request travels as one message, so the judge sees exactly where a round trip begins and ends.
+
+A script that a cell loads or registers outside its function is tied to the notebook's own server.
+Importing this module wraps those two parts of redis-py, so that such a script reaches the judge.
 """
 
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable
+from functools import wraps
 from itertools import count
 from typing import Any
 
 import redis
+from redis.commands.core import Script, ScriptCommands
 
 #: Takes a connection's number and some commands, and returns their replies.
 Exchange = Callable[[int, list[list[bytes]]], list[Any]]
 
 _numbers = count()
+#: The source of each script that this process has loaded on any server, by its SHA-1.
+_sources: dict[bytes, bytes] = {}
+#: ``client`` is the answer's ``r``, in a thread that runs an answer.
+_this_thread = threading.local()
 
 
 class _Relay(redis.Connection):
@@ -42,7 +52,7 @@ class _Relay(redis.Connection):
         self.send_packed_command(self.pack_commands([args]))
 
     def send_packed_command(self, command: Any, check_health: bool = True) -> None:
-        self._replies.extend(self._exchange(self._number, command))
+        self._replies.extend(self._exchange(self._number, list(map(_with_source, command))))
 
     def read_response(self, disable_decoding: bool = False, **kwargs: Any) -> Any:
         reply = self._replies.popleft()
@@ -62,4 +72,51 @@ def relayed_client(exchange: Exchange) -> redis.Redis:
     pool = redis.ConnectionPool(
         _Relay, exchange=exchange, decode_responses=True, protocol=2, driver_info=None
     )
-    return redis.Redis(connection_pool=pool)
+    client = _this_thread.client = Redis(connection_pool=pool)
+    return client
+
+
+class Redis(redis.Redis):
+    """It has the name of the class that learners know, because errors quote it."""
+
+    def lock(self, *args: Any, **kwargs: Any) -> Any:
+        lock = super().lock(*args, **kwargs)
+        lock.sleep = 0  # The judge holds back a call that waits, until the lock is free.
+        return lock
+
+
+def _with_source(command: list[bytes]) -> list[bytes]:
+    name = command[0].upper()
+    if name.startswith(b"EVALSHA") and command[1:] and command[1] in _sources:
+        return [name.replace(b"SHA", b""), _sources[command[1]], *command[2:]]
+    return command
+
+
+_load, _run = ScriptCommands.script_load, Script.__call__
+
+
+@wraps(_load)
+def _load_and_remember(client: Any, script: Any) -> Any:
+    sha = _load(client, script)
+    if isinstance(sha, str | bytes):  # A pipeline has no reply yet.
+        encode = client.get_encoder().encode
+        _sources[encode(sha)] = bytes(encode(script))
+    return sha
+
+
+@wraps(_run)
+def _run_on_the_answers_client(
+    script: Any, keys: Any = None, args: Any = None, client: Any = None
+) -> Any:
+    own = getattr(_this_thread, "client", None)
+    if (
+        own
+        and client is None
+        and script.registered_client.connection_pool is not own.connection_pool
+    ):
+        client = own
+    return _run(script, keys, args, client)
+
+
+ScriptCommands.script_load = _load_and_remember  # type: ignore[method-assign]
+Script.__call__ = _run_on_the_answers_client  # type: ignore[method-assign]

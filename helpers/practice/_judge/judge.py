@@ -43,9 +43,12 @@ class Judge:
         function: Callable[..., Any] | None,
         seed: int | str = 0,
         hidden: bool = True,
+        explain: bool = True,
     ) -> Verdict:
         """Judge a function that lives in this process."""
-        return self.examine(master, name, lambda ticket: answer(ticket, function), seed, hidden)
+        return self.examine(
+            master, name, lambda ticket: answer(ticket, function), seed, hidden, explain
+        )
 
     def examine(
         self,
@@ -54,11 +57,13 @@ class Judge:
         admit: Callable[[Ticket], object],
         seed: int | str = 0,
         hidden: bool = True,
+        explain: bool = True,
     ) -> Verdict:
         """Judge a function that lives anywhere on this machine.
 
         ``admit(ticket)`` must see to it that ``answer(ticket, function)`` runs where the function
         is. It may wait for that or return at once. ``hidden=False`` skips the hidden checks.
+        ``explain=False`` gives the first failure as it is, without the time it takes to shrink it.
         """
         loaded = load_master(master)
         loaded.exercise(name)
@@ -67,6 +72,7 @@ class Judge:
             "name": name,
             "seed": seed,
             "hidden": hidden,
+            "explain": explain,
             "patience": self.patience,
             "port": self._real_server and self._real_server.port,
         }

@@ -12,13 +12,14 @@ import sysconfig
 import threading
 import time
 import traceback
-from collections.abc import Callable
-from contextlib import ExitStack, redirect_stdout, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
 from typing import Any, TextIO, TypedDict
 
 import redis
 
+from helpers._system import running_shell
 from helpers.practice._judge.answer_client import relayed_client
 from helpers.practice._judge.messages import LOOPBACK, Channel, Hangup, NotPlainData
 
@@ -52,6 +53,8 @@ def answer(ticket: Ticket, function: Callable[..., Any] | None) -> None:
             channels.append(channel)
         control = channels[0]
         stack.enter_context(redirect_stdout(_Printed(sys.stdout)))
+        stack.enter_context(redirect_stderr(_Printed(sys.stderr)))
+        stack.enter_context(_displays_printed())
         if callable(function):
             for channel in channels[1:]:
                 worker = _Worker(channel, function)
@@ -108,7 +111,8 @@ class _Worker(threading.Thread):
             self._calling = True
             return "returned", self._function(*args)
         except BaseException as error:
-            return "raised", [type(error).__name__, str(error)[:1000], _learners_line(error)]
+            classes = [kind.__name__ for kind in type(error).__mro__]
+            return "raised", [classes, str(error)[:1000], _learners_line(error)]
         finally:
             self._calling = False
 
@@ -117,7 +121,7 @@ class _Worker(threading.Thread):
         if threading.current_thread() is not self or not self._calling:
             raise redis.ConnectionError("this r works only inside the call that it was passed to")
         try:
-            self._channel.send("request", connection, commands)
+            self._channel.send("request", connection, commands, self.printed)
             (replies,) = self._channel.receive()
         except Hangup:
             replies = None
@@ -158,3 +162,25 @@ class _Printed(io.TextIOBase):
             return self._outside.write(text)
         thread.printed = (thread.printed + text)[:MAX_PRINTED]
         return len(text)
+
+
+@contextmanager
+def _displays_printed() -> Iterator[None]:
+    """Treat an answer's ``display`` as a ``print``, or each of its calls would add an output."""
+    shell = running_shell()
+    if shell is None:
+        yield
+        return
+    publish = shell.display_pub.publish
+
+    def print_or_publish(data: dict[str, Any], *args: Any, **kwargs: Any) -> None:
+        if isinstance(threading.current_thread(), _Worker):
+            print(data.get("text/plain", ""))
+        else:
+            publish(data, *args, **kwargs)
+
+    shell.display_pub.publish = print_or_publish
+    try:
+        yield
+    finally:
+        shell.display_pub.publish = publish

@@ -49,7 +49,9 @@ class _Process:
         master, patience = load_master(request["master"]), request["patience"]
         server = Server(request["port"])
         stack.callback(server.close)
-        self._examination = Examination(master, request["name"], server, patience)
+        self._examination = Examination(
+            master, request["name"], server, patience, request["explain"]
+        )
         token = secrets.token_hex(16)
         with socket.create_server((LOOPBACK, 0)) as door:
             door.settimeout(3 * patience)

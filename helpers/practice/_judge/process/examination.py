@@ -6,6 +6,7 @@ from contextlib import suppress
 from random import Random
 
 from helpers.practice._authoring import (
+    START,
     Check,
     Dealer,
     Draw,
@@ -27,6 +28,7 @@ from helpers.practice._judge.verdict import Status, Verdict
 MAX_SCHEDULES = 100
 RUNS_PER_CASE = 4
 SHRINK_RUNS = 200
+REAL_SERVER_TRIES = 3
 #: How far a check may go past its number of cases, to deal every edge.
 MAX_EXTRA_CASES = 100
 #: A whole examination may take this many times the patience for one call.
@@ -35,9 +37,12 @@ _FINAL = ("endless loop", "process ended", "not attempted", "too slow")
 
 
 class Examination:
-    def __init__(self, master: Master, name: str, server: Server, patience: float) -> None:
+    def __init__(
+        self, master: Master, name: str, server: Server, patience: float, explain: bool
+    ) -> None:
         self.id, self.server, self.patience = master.id_of(name), server, patience
         self._exercise, self._starter = master.exercise(name), master.source(name)
+        self._explains = explain
         self._passed: list[str] = []
         self._runs = 0
         self._cut_short = False
@@ -105,9 +110,8 @@ class Examination:
         schedules: deque[list[int]] = deque([[]])
         for _ in range(MAX_SCHEDULES):
             schedule = schedules.popleft()
-            self._trial = Trial(self._exercise, self._check, self._stage, schedule)
             self._runs += 1
-            if failure := self._trial.run(steps):
+            if failure := self._play(steps, schedule):
                 return failure
             if time.monotonic() > self._deadline:
                 text = f"Checking took over {TOTAL_PATIENCE * self.patience:g} s, and was stopped."
@@ -120,12 +124,21 @@ class Examination:
         self._cut_short = True
         return None
 
+    def _play(self, steps: list[Step], schedule: list[int]) -> Failure | None:
+        # A real server's TTLs run on, so on a busy machine a key can go a moment early.
+        for _ in range(REAL_SERVER_TRIES if self.server.is_real else 1):
+            self._trial = Trial(self._exercise, self._check, self._stage, schedule)
+            failure = self._trial.run(steps)
+            if not (failure and failure.status is Status.FAILED and self.server.now > START):
+                break
+        return failure
+
     def _explain(self, failure: Failure, draw: Draw, steps: list[Step]) -> Verdict:
         if failure.status is Status.NOT_ATTEMPTED:
             text = "Replace the line “raise NotImplementedError” with your code."
             advice = "Run that cell, then check again."
             return Verdict(self.id, failure.status, text, failure.kind, advice)
-        if failure.kind in _FINAL:
+        if failure.kind in _FINAL or not self._explains:
             return self._verdict(failure)
         failure, steps = self._shrink(failure, draw, steps)
         if failure.kind in _FINAL:

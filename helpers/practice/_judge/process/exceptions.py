@@ -1,6 +1,9 @@
 """Explaining an exception that an answer raised, in Python or in a Lua script."""
 
 import re
+from difflib import get_close_matches
+
+from redis.client import Pipeline
 
 from helpers.practice._authoring import clip
 from helpers.practice._judge.process.failure import Failure
@@ -16,6 +19,8 @@ _MISSPELT = {
     "What you ran in the lesson's notebook is not known here.",
     r"unexpected keyword argument|^DataError": "Check that line's arguments against the method's "
     "own. For example, help(r.zadd) lists those of zadd.",
+    r"(?i)^ResponseError.*unknown (redis )?command": "Redis has no command of that name. "
+    "Check its spelling.",
 }
 _PYTHON = {
     r"'Pipeline'": PIPELINE_ADVICE,
@@ -27,6 +32,7 @@ _PYTHON = {
     r"": "Follow the case below to that line, and check what each value is by then.",
 }
 _LUA = {
+    r"(?i)unknown (redis )?command": "Redis has no command of that name. Check its spelling.",
     r"expected|unfinished": "In Lua, if needs then, a block finishes with end, "
     "“not equal” is ~=, and a comment starts with --.",
     r"number with string|string with number": "ARGV and most replies are text. Use tonumber.",
@@ -35,6 +41,7 @@ _LUA = {
     "KEYS and ARGV count from 1.",
     r"": "Check what each value on that line is by then.",
 }
+_NO_METHOD = re.compile(r"^AttributeError: '(?:Redis|Pipeline)' object has no attribute '(\w+)'")
 _LUA_ERROR = re.compile(r"user_script:(\d+): (.*?)(?: script: [0-9a-f]{40}.*)?$")
 
 
@@ -50,6 +57,8 @@ def failure_for(name: str, call: RemoteCall) -> Failure:
         failure.explained = True
         if line := _script_line(call, number):
             failure.example.line = clip(f"line {number} of the script: {line}")
+    elif method := _method_meant(error):
+        failure.advice, failure.explained = f"Check the spelling. Did you mean {method}?", True
     elif not call.line:
         failure.advice = "Check that your function has the same parameters as the call below."
         failure.explained = True
@@ -57,6 +66,11 @@ def failure_for(name: str, call: RemoteCall) -> Failure:
         misspelt = _advice(_MISSPELT, error)
         failure.advice, failure.explained = misspelt or _advice(_PYTHON, error), bool(misspelt)
     return failure
+
+
+def _method_meant(error: str) -> str:
+    typed = _NO_METHOD.search(error)
+    return "".join(get_close_matches(typed[1].lower(), dir(Pipeline), 1, 0.75)) if typed else ""
 
 
 def _advice(table: dict[str, str], error: str) -> str:

@@ -18,6 +18,8 @@ class Failure(Exception):
     results: tuple[Any, Any] | None = None
     #: What the failing call sent.
     commands: list[list[bytes]] = field(default_factory=list)
+    #: The keys that the case was given, or should have made.
+    keys: set[str] = field(default_factory=set)
     #: "race", "crash" or "resend", if one had happened by then.
     fault: str = ""
     #: The advice is the whole story: the fault and the check's own advice would only mislead.

@@ -1,20 +1,52 @@
 """What a check demands besides the right result: stored data, round trips, sizes and TTLs."""
 
-from helpers.practice._authoring import Bits, Check, Database, Sketch, same_stored
+from collections.abc import Iterator
+from typing import Any
+
+from helpers.practice._authoring import Bits, Check, Database, Sketch, ZSet, same_stored
 from helpers.practice._judge.process.failure import Failure
 from helpers.practice._judge.process.remote import RemoteCall
 
+# A look at a key's size or state fetches none of its contents, so the first few are free.
+_LOOKS = frozenset(
+    b"EXISTS HLEN LLEN PING PTTL SCARD STRLEN TIME TTL TYPE WATCH XLEN ZCARD".split()
+)
+FREE_LOOKS = 3
+NUMBER_BYTES = 8
 
-def enforce_on_call(check: Check, call: RemoteCall) -> None:
+
+def enforce_on_call(check: Check, call: RemoteCall, db: Database) -> None:
     for command in call.commands:
         if (name := command[0].decode(errors="replace").upper()) in check.forbid:
             raise Failure("forbidden command", f"This exercise asks you to do without {name}.")
     if check.round_trips is not None and call.round_trips > check.round_trips:
         text = f"The result is right, but it took {call.round_trips} round trips."
         raise Failure("too many round trips", f"{text} The limit is {check.round_trips}.")
-    if check.max_fetched is not None and call.fetched > check.max_fetched:
-        text = f"The result is right, but Redis sent back {call.fetched} values for it."
-        raise Failure("fetches too much", f"{text} The limit is {check.max_fetched}.")
+    looks = [reply for name, reply in call.heard if name in _LOOKS]
+    replies = [reply for name, reply in call.heard if name not in _LOOKS] + looks[FREE_LOOKS:]
+    values = list(_leaves(replies))
+    if check.max_fetched is not None and len(values) > check.max_fetched:
+        raise _too_much(f"{len(values)} values for it. The limit is {check.max_fetched}.")
+    size = sum(len(value) if isinstance(value, bytes) else NUMBER_BYTES for value in values)
+    if check.max_bytes is not None and size > check.max_bytes:
+        raise _too_much(f"{size:,} bytes for it. The limit is {check.max_bytes:,}.")
+    if check.fetch_only_result:
+        members = {member for board in db.values() if isinstance(board, ZSet) for member in board}
+        fetched = {value.decode(errors="replace") for value in values if isinstance(value, bytes)}
+        if spare := sorted((members & fetched) - set(_leaves(call.result))):
+            raise _too_much(f"{spare[0]!r}, which is no part of it.")
+
+
+def _too_much(what: str) -> Failure:
+    return Failure("fetches too much", f"The result is right, but Redis sent back {what}")
+
+
+def _leaves(value: Any) -> Iterator[Any]:
+    if isinstance(value, list | tuple | set | dict):
+        for item in value.items() if isinstance(value, dict) else value:
+            yield from _leaves(item)
+    else:
+        yield value
 
 
 def looks_at_contents(check: Check) -> bool:

@@ -43,11 +43,19 @@ class RemoteCall:
         self.result: Any = None
         self.error = self.line = self.printed = ""
         self.commands: list[Command] = []
-        self.round_trips = self.fetched = self.steps = 0
+        #: The name and the reply of each command that ran, in a transaction or not.
+        self.heard: list[tuple[bytes, Any]] = []
+        #: The classes of the exception that the call raised, its own first.
+        self.error_classes: list[str] = []
+        #: The keys that it made by SET with NX and a TTL, as one takes a lock.
+        self.claimed: set[bytes] = set()
+        self.round_trips = self.steps = 0
         self._stage, self._client, self._log = stage, client, log
         self._channel = stage.channels[client]
         self._waiting: deque[Command] = deque()
         self._replies: list[Any] = []
+        self._queued: list[bytes] = []
+        self._refused_key: bytes | None = None
         self._requests = 0
         self._counted = self._in_multi = False
         self._connections: set[tuple[int, int]] = set()
@@ -59,6 +67,14 @@ class RemoteCall:
     @property
     def at_new_request(self) -> bool:
         return not self._replies
+
+    @property
+    def awaited_lock(self) -> bytes | None:
+        """The key that this call failed to claim and is about to try again, while it is taken."""
+        key = self._refused_key
+        if key is None or self.finished or _key_to_claim(self._waiting[0]) != key:
+            return None
+        return key if self._stage.server.execute("judge", [b"EXISTS", key]) else None
 
     def step(self) -> None:
         """Run one command, or one whole transaction, and let the answer's Python go on."""
@@ -73,7 +89,7 @@ class RemoteCall:
     def deliver_unanswered(self) -> None:
         """Run the waiting request and lose its replies, so that it runs again."""
         for command in self._waiting:
-            self._execute(command)
+            self._note_claim(command, self._execute(command))
         self.remark("the reply is lost, so the client sends the request again")
 
     def kill(self) -> None:
@@ -119,9 +135,26 @@ class RemoteCall:
             self.watching = name == b"WATCH"
         if name not in _UNCOUNTED and not isinstance(reply, NoScriptError):
             self.commands.append(command)
-            self.fetched += 0 if self._in_multi else _count_values(reply)
+            self._note(name, command, reply)
             self.round_trips += not self._counted
             self._counted = True
+
+    def _note(self, name: bytes, command: Command, reply: Any) -> None:
+        if name == b"MULTI":
+            self._queued = []
+        elif self._in_multi:
+            self._queued.append(name)
+        elif name == b"EXEC" and isinstance(reply, list):
+            self.heard += zip(self._queued, reply, strict=False)
+        else:
+            self.heard.append((name, reply))
+        self._note_claim(command, reply)
+
+    def _note_claim(self, command: Command, reply: Any) -> None:
+        key = None if reply == b"QUEUED" else _key_to_claim(command)
+        self._refused_key = None if reply else key
+        if key and reply and {b"EX", b"PX"} & {word.upper() for word in command[3:]}:
+            self.claimed.add(key)
 
     def _execute(self, command: Command) -> Any:
         entry = ["AB"[self._client], _spell(command), "…"]
@@ -162,7 +195,10 @@ class RemoteCall:
     def _take(self, message: Any) -> None:
         """Nothing in ``message`` is trusted, its shape included."""
         match message:
-            case ["request", int(number), list(commands)] if all(map(_is_command, commands)):
+            case ["request", int(number), list(commands), str(printed)] if all(
+                map(_is_command, commands)
+            ):
+                self.printed = printed
                 self._connection = (self._client, number)
                 self._connections.add(self._connection)
                 self._waiting, self._replies, self._counted = deque(commands), [], False
@@ -171,9 +207,9 @@ class RemoteCall:
                 self.result = value
             case ["opaque", str(type_name), str(printed)]:
                 self.result = Opaque(clip(type_name, 60))
-            case ["raised", [str(name), str(text), str(line)], str(printed)]:
+            case ["raised", [[str(name), *bases], str(text), str(line)], str(printed)]:
                 self.result, self.line = Raises(clip(name, 60)), clip(line)
-                self.error = clip(text)
+                self.error, self.error_classes = clip(text), [name, *map(str, bases)]
             case _:
                 raise Hangup
         self.finished, self.printed = True, printed
@@ -188,8 +224,10 @@ def _is_command(words: Any) -> bool:
     return isinstance(words, list) and bool(words) and all(isinstance(w, bytes) for w in words)
 
 
-def _count_values(reply: Any) -> int:
-    return sum(map(_count_values, reply)) if isinstance(reply, list) else 1
+def _key_to_claim(command: Command) -> bytes | None:
+    name, options = command[0].upper(), [word.upper() for word in command[3:]]
+    claims = (name == b"SETNX" and len(command) > 1) or (name == b"SET" and b"NX" in options)
+    return command[1] if claims else None
 
 
 def _spell(command: Command) -> str:

@@ -1,6 +1,8 @@
 """Naming the common mistakes, so that a verdict says what to do and not only what differs."""
 
+import re
 from collections.abc import Callable
+from difflib import get_close_matches
 from typing import Any
 
 from helpers.practice._authoring import Raises, is_number, same
@@ -42,6 +44,8 @@ def name_the_slip(
         return "", ""
     if failure.fault:
         return _FAULTS[failure.fault]
+    if advice := _misspelt_key(failure, passes_with):
+        return "misspelt key", advice
     if failure.results and (slip := _from_values(*failure.results)):
         return slip
     not_stored = not failure.commands and failure.kind in ("missing key", "wrong data")
@@ -53,6 +57,28 @@ def name_the_slip(
     if failure.results:
         return _from_commands(failure, passes_with)
     return "", ""
+
+
+def _misspelt_key(failure: Failure, passes_with: Callable[[Rewrite], bool]) -> str:
+    words = {word for command in failure.commands for word in command[1:] if len(word) < 200}
+    keys = {key.encode() for key in failure.keys}
+    meant = {
+        word: key
+        for word in sorted(words - keys)[:50]
+        for key in get_close_matches(word, sorted(keys), n=1, cutoff=0.65)
+        # A key with another date or number in it is a slip in the sums, not in the spelling.
+        if re.sub(rb"[\d.]", b"", word) != re.sub(rb"[\d.]", b"", key)
+        and (word not in key or len(key) - len(word) < 3)  # A member may be part of a key's name.
+    }
+    if not meant:
+        return ""
+    typed, right = (word.decode(errors="replace") for word in min(meant.items()))
+    made_another = failure.kind == "missing key" and right.encode() not in words
+    if not (made_another and f" {right} " in failure.message) and not passes_with(
+        lambda sent: [sent[0], *(meant.get(word, word) for word in sent[1:])]
+    ):
+        return ""
+    return f"Your code uses the key {typed}, where the exercise has {right}. Check the spelling."
 
 
 def _from_values(expected: Any, actual: Any) -> tuple[str, str] | None:

@@ -31,6 +31,7 @@ from helpers.practice._judge.verdict import Status
 #: Past this many steps two racing calls simply take turns, so that a lock's holder gets to finish.
 RACED_STEPS = 12
 MAX_LINES = 40
+MAX_PRINTED = 1000
 
 #: A state that the database may be in, and what the calls return if it is.
 Outcome = tuple[Database, list[Any]]
@@ -52,7 +53,10 @@ class Trial:
         self._story: list[str] = []
         self._log: list[list[str]] = []
         self._calls: list[RemoteCall] = []
-        self._fault = ""
+        self._fault = self._printed = ""
+        self._keys: set[str] = set()
+        #: What a call had claimed when a fault struck. If it is a lock, its TTL will end it.
+        self._abandoned: set[bytes] = set()
 
     def run(self, steps: Sequence[Step]) -> Failure | None:
         self._stage.server.reset()
@@ -64,19 +68,21 @@ class Trial:
         return None
 
     def described(self, failure: Failure) -> Failure:
-        failure.fault = self._fault
+        failure.fault, failure.keys = self._fault, self._keys
         failure.commands = [command for call in self._calls for command in call.commands]
         example = failure.example
         example.steps = _shortened(self._story, "… {} more steps …")
         rows = _shortened(self._log, "… {} more commands …")
         example.commands = [["A", row, ""] if isinstance(row, str) else row for row in rows]
-        example.printed = clip("".join(call.printed for call in self._calls), 1000)
+        printed = self._printed + "".join(call.printed for call in self._calls)
+        example.printed = clip("…" * (len(printed) > MAX_PRINTED) + printed[-MAX_PRINTED:], 2000)
         return failure
 
     def _take(self, step: Step) -> None:
         match step:
             case Given(key, value, ttl):
                 self._stage.server.store(key, value, ttl)
+                self._keys.add(key)
                 for db in self._states:
                     db[key] = deepcopy(value)
                     db.expire(key, ttl)
@@ -107,6 +113,7 @@ class Trial:
         ]
         if not self._fault:
             self._log.clear()
+        self._printed += "".join(call.printed for call in self._calls)
         self._calls = [RemoteCall(self._stage, client, self._log) for client in range(len(steps))]
         for letter, step in zip("AB", steps, strict=False):
             words = ["r"] * self._stage.takes_client + [show(arg) for arg in step.args]
@@ -122,6 +129,8 @@ class Trial:
             for db in self._states
             for order in permutations(range(len(steps)))
         ]
+        if self._exercise.layout == "fixed":
+            self._keys.update(*(db for db, _ in outcomes))
         if fault == "crash":
             outcomes += [(db, []) for db in self._states]
         else:
@@ -131,15 +140,16 @@ class Trial:
         self._states = self._with_right_contents([db for db, _ in outcomes])
         if not fault:
             for call in self._calls:
-                limits.enforce_on_call(self._check, call)
+                limits.enforce_on_call(self._check, call, self._states[0])
         if len(steps) == 1 and fault != "crash":
             self._story.append(f"    → {show(self._calls[0].result)}")
 
     def _race(self) -> str:
         turn, fault = self._calls[0], ""
         while running := [call for call in self._calls if not call.finished]:
-            staying = turn if turn in running else running[0]
-            others = [call for call in running if call is not staying]
+            ready = [call for call in running if call.awaited_lock is None] or running
+            staying = turn if turn in ready else ready[0]
+            others = [call for call in ready if call is not staying]
             past_bound = sum(call.steps for call in self._calls) >= RACED_STEPS
             turn = others[0] if others and (past_bound or self._choose()) else staying
             if any(call.steps for call in running if call is not turn):
@@ -154,11 +164,17 @@ class Trial:
                 call.remark("the client crashes here")
                 self._story[-1] += "    (crashes part way)"
                 call.kill()
+                self._abandoned |= call.claimed
                 return "crash"
+            if (lock := call.awaited_lock) and lock in self._abandoned:
+                call.remark("the client waits until the lock expires")
+                self._stage.server.execute("judge", [b"DEL", lock])
+                self._abandoned.remove(lock)
             # redis-py never resends under WATCH: it raises WatchError.
             may_resend = planned == "resend" and call.at_new_request and not call.watching
             if may_resend and not fault and self._choose():
                 call.deliver_unanswered()
+                self._abandoned |= call.claimed
                 self._story[-1] += "    (one request is sent twice)"
                 fault = "resend"
             call.step()
@@ -186,7 +202,9 @@ class Trial:
         for index, call in enumerate(self._calls):
             if not isinstance(call.result, Raises):
                 continue
-            if any(results[index] == call.result for _, results in outcomes):
+            expected = [results[index] for _, results in outcomes]
+            if kinds := [kind for kind in map(Raises, call.error_classes) if kind in expected]:
+                call.result = kinds[0]  # A subclass is as good as the class that was asked for.
                 continue
             name = call.result.error
             if name == "NotImplementedError":
@@ -225,6 +243,8 @@ class Trial:
             return states
         server = self._stage.server
         db = server.contents(states[0])
+        for lock in {key.decode(errors="replace") for key in self._abandoned} - self._keys:
+            db.pop(lock, None)
         if fixed:
             # A real server's TTLs run on while the case does.
             found = [limits.difference(s, db, 5 if server.is_real else 0.002) for s in states]
