@@ -88,8 +88,7 @@ class _Python:
                 yield from self._in_f_string(node)
             else:
                 yield from self._of(node)
-                if not isinstance(node, ast.Raise):  # The wording of an error is nobody's promise.
-                    nodes += ast.iter_child_nodes(node)
+                nodes += (child for child in ast.iter_child_nodes(node) if not _is_harmless(child))
 
     def _of(self, node: ast.AST) -> Iterator[Edit]:
         match node:
@@ -169,6 +168,12 @@ class _Python:
 
     def _text(self, node: ast.expr) -> str:
         return self._code[slice(*self._span(node))].decode()
+
+
+def _is_harmless(node: ast.AST) -> bool:
+    """An error's wording, zip's own check, and a pipeline that could only become safer."""
+    is_option = isinstance(node, ast.keyword) and node.arg in ("strict", "transaction")
+    return is_option or isinstance(node, ast.Raise)
 
 
 def _lua_edits(script: str) -> Iterator[Edit]:
