@@ -8,20 +8,25 @@ from typing import Any
 import hiredis
 import redis
 from fakeredis import FakeRedisConnection, FakeServer
-from fakeredis._commands import Key, Signature
+from fakeredis._commands import SUPPORTED_COMMANDS, Key, Signature
 from fakeredis._core import CommandItem, Database
-from fakeredis._helpers import OK, SimpleError, SimpleString
-from fakeredis._socket import FakeSocket
+from fakeredis._helpers import OK, QUEUED, NoResponse, SimpleError, SimpleString
+from fakeredis._msgs import FLAG_LEAVE_EMPTY_VAL
+from fakeredis._socket._resp import convert_to_resp2
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from helpers._backends.embedded import _bits, _hll, _wording
+from helpers._backends.embedded import _bits, _catalogue, _hll, _wording
+from helpers._backends.embedded._errors import Limit, wrong_arity
+from helpers._backends.embedded._family import METHODS, command
+from helpers._backends.embedded._scripts import Programs, Scripts
 from helpers._backends.resp import Error, Reply, Status
 from helpers._core.client import Client
 from helpers._core.times import ClockFn
 
 # Redis counts whole milliseconds. fakeredis adds floats, which land a hair to either side.
 _HALF_A_MILLISECOND = 0.0005
+_NEVER_QUEUED = {"exec", "discard", "multi", "watch", "quit", "reset"}
 LARGEST_STRING = 16 * 2**20
 _REDIS_LARGEST_STRING = 512 * 2**20
 
@@ -45,6 +50,11 @@ class EmbeddedServer(FakeServer):
     def __init__(self, clock: ClockFn | None = None) -> None:
         super().__init__(version=(7, 0))
         self.clock = clock
+        self.real_time = time.time()
+        self.is_full = False
+        self.programs: Programs | None = None
+        #: The error of each command that asked for more than a stand-in can do.
+        self.limits_met: list[str] = []
         self.dbs = defaultdict(lambda: _Database(self))
 
     def client(self, **options: Any) -> Client:
@@ -66,11 +76,11 @@ class _Database(Database):
     @property
     def time(self) -> float:
         clock = self._server.clock
-        return round((self._real_time if clock is None else clock()) * 1000) / 1000
+        return round((self._server.real_time if clock is None else clock()) * 1000) / 1000
 
     @time.setter
     def time(self, seconds: float) -> None:
-        self._real_time = seconds or time.time()
+        """fakeredis would set it, but it is the server's."""
 
     def expired(self, item: Any) -> bool:
         return item.expireat is not None and item.expireat < self.time + _HALF_A_MILLISECOND
@@ -84,7 +94,7 @@ class _Database(Database):
                 self._dict = {k: item for k, item in self._dict.items() if not self.expired(item)}
 
 
-class _Socket(FakeSocket):
+class _Socket(Scripts):
     """The server's end of a connection. Commands, pipelines and Lua all call these methods."""
 
     def _parse_commands(self) -> Generator[None, Any, None]:
@@ -95,33 +105,101 @@ class _Socket(FakeSocket):
             while (command := reader.gets()) is not False:
                 self._process_command(command)
 
-    def _name_to_func(self, cmd_name: str) -> tuple[Any, Signature]:
-        if cmd_name in _SIGNATURES:
-            return getattr(self, cmd_name), _SIGNATURES[cmd_name]
-        return super()._name_to_func(cmd_name)
-
     def _process_command(self, fields: list[bytes]) -> None:
-        self._fields = fields
-        super()._process_command(fields)
+        if not fields:
+            return
+        server = self._server
+        with server.lock:
+            while server.closed_sockets:
+                if closed := server.closed_sockets.pop()():
+                    closed._cleanup(server)
+            server.real_time = time.time()
+            try:
+                found = self._admit(fields)
+            except SimpleError as refusal:
+                result: Any = self._refuse(refusal, fields)
+            else:
+                if self._transaction is None or found.name in _NEVER_QUEUED:
+                    result = self._perform(found, fields)
+                else:
+                    self._transaction.append((found, fields))
+                    result = QUEUED
+        is_silent = self._reply_off or self._reply_skip or isinstance(result, NoResponse)
+        self._reply_skip, self._reply_skip_next = self._reply_skip_next, False
+        if not is_silent:
+            self.put_response(self._decode_result(result))
 
-    def _worded(self, result: Any) -> Any:
-        if not isinstance(result, SimpleError):
-            return result
-        return SimpleError(_wording.corrected(result.value, self._fields))
+    def _admit(self, words: list[bytes]) -> _catalogue.Command:
+        found = _catalogue.find(words)
+        if found is None:
+            raise _catalogue.unknown(words)
+        if not found.takes(len(words)):
+            raise wrong_arity(found.name)
+        self._authorise(words)
+        if self._transaction is not None and "no_multi" in found.flags:
+            raise SimpleError("ERR Command not allowed inside a transaction")
+        if self._pubsub and found.name not in self.ACCEPTED_COMMANDS_WHILE_PUBSUB:
+            raise SimpleError(
+                f"ERR Can't execute '{found.name}': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / "
+                "PING / QUIT / RESET are allowed in this context"
+            )
+        return found
 
-    def _decode_result(self, result: Any) -> Any:
-        return super()._decode_result(self._worded(result))
+    def _refuse(self, refusal: SimpleError, words: list[bytes]) -> SimpleError:
+        if words[0].lower() == b"exec":
+            return self._exec_abort(refusal.value)
+        self._transaction_failed = self._transaction is not None
+        return refusal
 
-    def _unknown_command(self, command: str, args: str | None = None) -> SimpleError:
-        if self._fields[0].lower() != command.encode():  # from a script, or a subcommand
-            return super()._unknown_command(command, args)
-        return SimpleError(_wording.unknown_command(self._fields))
-
-    def _run_command(self, func: Any, sig: Signature, args: list[Any], from_script: bool) -> Any:
+    def _perform(self, found: _catalogue.Command, words: list[bytes]) -> Any:
+        args = words[2:] if "|" in found.name else words[1:]
+        items: list[CommandItem] = []
+        self._subkey_events = []
         try:
-            return super()._run_command(func, sig, args, from_script)
+            if method := METHODS.get(found.name):
+                result = method(self, *args)
+            else:
+                name = found.name.replace("|", " ")
+                sig = _SIGNATURES.get(name) or SUPPORTED_COMMANDS.get(name)
+                if sig is None:
+                    raise Limit(f"the embedded Redis has no {name.upper()}")
+                applied = sig.apply(args, self._db, self.version)
+                if len(applied) == 1:
+                    result = applied[0]
+                else:
+                    items = applied[1]
+                    result = getattr(self, sig.func_name)(*applied[0])
+            if self._resp_version == 2:
+                result = convert_to_resp2(result)
+        except Limit as limit:
+            self._server.limits_met.append(limit.value)
+            result = limit
+        except SimpleError as error:
+            result = SimpleError(_wording.corrected(error.value, words))
         except _hll.BadSketch as error:
-            return SimpleError(str(error))
+            result = SimpleError(str(error))
+        for item in items:
+            item.writeback(remove_empty_val=FLAG_LEAVE_EMPTY_VAL not in sig.flags)
+        if items:
+            self._keyspace_notifications(items, found.name.encode())
+        return result
+
+    @command("exec")
+    def _exec(self) -> Any:
+        queued, failed, spoilt = self._transaction, self._transaction_failed, self._watch_notified
+        if queued is None:
+            raise SimpleError("ERR EXEC without MULTI")
+        self._forget_transaction()
+        self._clear_watches()
+        if failed:
+            raise SimpleError("EXECABORT Transaction discarded because of previous errors.")
+        if spoilt:
+            return None
+        self._in_transaction = True
+        try:
+            return [self._perform(found, words) for found, words in queued]
+        finally:
+            self._in_transaction = False
 
     def pfadd(self, key: CommandItem, *elements: bytes) -> int:
         changed = _hll.add(key.get(_hll.EMPTY), elements)
@@ -257,7 +335,7 @@ class _Socket(FakeSocket):
 
 def _check_size(size: int) -> None:
     if size > LARGEST_STRING:
-        raise SimpleError(_wording.too_large(size, LARGEST_STRING))
+        raise Limit(_wording.too_large(size, LARGEST_STRING))
 
 
 class _Session(_Socket):
@@ -276,7 +354,7 @@ class _Session(_Socket):
             return [self._decode_result(item) for item in result]
         if isinstance(result, SimpleString):
             return Status(result.value.decode(errors="replace"))
-        return Error(self._worded(result).value) if isinstance(result, SimpleError) else result
+        return Error(result.value) if isinstance(result, SimpleError) else result
 
 
 class _Connection(FakeRedisConnection):

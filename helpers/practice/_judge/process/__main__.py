@@ -17,7 +17,7 @@ from helpers._system import has_ended
 from helpers.practice._authoring import load_master
 from helpers.practice._judge.messages import LOOPBACK, Channel, Hangup
 from helpers.practice._judge.process.examination import Examination
-from helpers.practice._judge.process.server import Server, confine_lua
+from helpers.practice._judge.process.server import Server
 from helpers.practice._judge.verdict import Status, Verdict
 
 MAX_MEMORY_BYTES = 1_000_000_000
@@ -95,5 +95,4 @@ def _admit(door: socket.socket, token: str, stack: ExitStack) -> Channel:
 
 
 if __name__ == "__main__":
-    confine_lua()
     _Process(int(sys.argv[1])).serve()

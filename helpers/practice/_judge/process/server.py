@@ -5,7 +5,6 @@ from collections.abc import Collection, Hashable
 from typing import Any
 
 import redis
-from lupa import lua51
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
@@ -20,23 +19,6 @@ _REFUSED = frozenset(
     b"ACL AUTH CLIENT CONFIG DEBUG FCALL FCALL_RO FUNCTION HELLO MIGRATE MONITOR MOVE PSUBSCRIBE"
     b" QUIT REPLICAOF RESET RESTORE SELECT SHUTDOWN SLAVEOF SSUBSCRIBE SUBSCRIBE SWAPDB".split()
 )
-
-
-def confine_lua() -> None:
-    """Take files, programs and Python away from this process's scripts, as Redis does."""
-    unconfined = lua51.LuaRuntime
-
-    def no_attributes(*_: object) -> None:
-        raise AttributeError("a script cannot look inside this value")
-
-    def confined(**options: Any) -> Any:
-        runtime = unconfined(
-            **options, register_eval=False, register_builtins=False, attribute_filter=no_attributes
-        )
-        runtime.execute("os, io, python, package, require, module, dofile, loadfile, debug = nil")
-        return runtime
-
-    lua51.LuaRuntime = confined
 
 
 class Server:
