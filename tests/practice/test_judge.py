@@ -294,7 +294,11 @@ def test_an_exception_points_at_the_learners_line_and_text_stays_text(judge, cap
 
 
 def test_scripts_get_no_files_or_python(judge):
-    script = "return {type(os), type(io), type(python), type(require)}"
+    script = """local found = {}
+    for i, name in ipairs({'os', 'io', 'python', 'require'}) do
+      found[i] = pcall(function() return _G[name] end) and name or 'nil'
+    end
+    return found"""
     verdict = judge.check(FAULTS, "add", lambda r, points: r.eval(script, 0))
     assert verdict.counterexample.actual == str(["nil"] * 4)
 

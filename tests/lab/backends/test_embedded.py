@@ -31,8 +31,9 @@ def same(shared_server):
 
 def test_a_lua_error_gives_its_line_as_redis_does(same):
     same("EVAL", "local a = 1\nreturn a +", 0)
-    with pytest.raises(redis.ResponseError, match=r"^user_script:2: attempt to .* value\)$"):
-        EmbeddedServer().client().eval("local a\nreturn a + 1", 0)
+    same("EVAL", "local a\nreturn a + 1", 0)
+    same("EVAL", "#!lua flags=no-writes\nreturn redis.call('SET', 'k', 1)", 0)
+    same("EVAL_RO", "return redis.call('ECHO', -tonumber('0'))", 0)
 
 
 def test_sketch_is_byte_for_byte_redis_s_as_it_grows_and_turns_dense(same):

@@ -1,6 +1,7 @@
 """One Lua interpreter, with the ``redis`` table and the passage of values to and from replies."""
 
 import hashlib
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Protocol
@@ -24,6 +25,11 @@ from helpers._backends.embedded._lua._values import (
 )
 
 _SANDBOX = Path(__file__).with_name("sandbox.lua").read_bytes()
+_TEXT_OR_TAIL_CALL = re.compile(
+    rb"""(?:--)?\[(=*)\[.*?\]\1\]|--[^\n]*|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
+    rb"|(\breturn(?=\s+redis\.call\b))",
+    re.DOTALL,
+)
 _DEEPEST_REPLY = 200
 _CONSTANTS = {
     **{b"LOG_DEBUG": 0, b"LOG_VERBOSE": 1, b"LOG_NOTICE": 2, b"LOG_WARNING": 3},
@@ -59,7 +65,8 @@ class Lua:
         self._shape, self._start = host.shape, host.run
         self._redis = _Redis(runtime, host)
         names = host.globals
-        names[b"redis"] = self._offer(self._redis, {**_CONSTANTS, **_REPLICATION, b"REPL_ALL": 3})
+        members = self._members(self._redis, {**_CONSTANTS, **_REPLICATION, b"REPL_ALL": 3})
+        host.offer_redis(members, self._redis._send)
         names[b"bit"] = self._offer(Bit(runtime, host))
         names[b"struct"] = self._offer(Struct(runtime, host))
         names[b"cmsgpack"] = self._offer(Cmsgpack(runtime, host))
@@ -68,7 +75,7 @@ class Lua:
         host.set_dice(self._function(dice.random), self._function(dice.randomseed))
 
     def compile(self, source: bytes) -> Any:
-        chunk = self._host.compile(source, b"@user_script")
+        chunk = self._host.compile(_without_tail_calls(source), b"@user_script")
         if isinstance(chunk, tuple):
             raise CommandError(f"ERR Error compiling script (new function): {text(chunk[1])}")
         return chunk
@@ -78,7 +85,7 @@ class Lua:
         functions = {b"register_function": register, b"log": self._redis.log}
         offered = {name: self._function(function) for name, function in functions.items()}
         redis = self._host.library(self._runtime.table_from({**_CONSTANTS, **offered}))
-        chunk, finish = self._host.compile_library(source, redis)
+        chunk, finish = self._host.compile_library(_without_tail_calls(source), redis)
         if isinstance(chunk, bytes):
             raise CommandError(f"ERR Error compiling function: {text(chunk)}")
         worked, problem, _ = self._start(chunk, None, None, True)
@@ -144,9 +151,12 @@ class Lua:
         return self._offer(Cjson(self._runtime, self._host), extras)
 
     def _offer(self, library: Library, constants: dict[bytes, Any] | None = None) -> Any:
+        return self._host.library(self._members(library, constants or {}))
+
+    def _members(self, library: Library, constants: dict[bytes, Any]) -> Any:
         names = (name for name in vars(type(library)) if not name.startswith("_"))
         functions = {name.encode(): self._function(getattr(library, name)) for name in names}
-        return self._host.library(self._runtime.table_from({**functions, **(constants or {})}))
+        return self._runtime.table_from({**functions, **constants})
 
     def _function(self, function: Callable[..., Any]) -> Any:
         """``function``, with its mistakes worded as Lua words them."""
@@ -167,15 +177,6 @@ class Lua:
 
 class _Redis(Library):
     _run: Run
-
-    def call(self, *args: Any) -> Any:
-        reply = self._send(args)
-        if isinstance(reply, CommandError):
-            raise Raised(self._to_lua(reply))
-        return self._to_lua(reply)
-
-    def pcall(self, *args: Any) -> Any:
-        return self._to_lua(self._send(args))
 
     def error_reply(self, *args: Any) -> Any:
         if len(args) != 1 or not isinstance(args[0], bytes):
@@ -241,11 +242,11 @@ class _Redis(Library):
     def _error(self, message: bytes) -> Any:
         return self._table([(b"err", message)])
 
-    def _send(self, args: tuple[Any, ...]) -> Any:
+    def _send(self, *args: Any) -> Any:
         try:
-            return self._run.command(self._words(args))
+            return self._to_lua(self._run.command(self._words(args)))
         except CommandError as error:
-            return error
+            return self._to_lua(error)
 
     def _words(self, args: tuple[Any, ...]) -> list[bytes]:
         if not args:
@@ -258,8 +259,7 @@ class _Redis(Library):
                 raise CommandError(
                     "ERR Lua redis lib command arguments must be strings or integers"
                 )
-            minus_zero = word == 0 and self._host.is_minus_zero(i)
-            words[i] = b"-0" if minus_zero else b"%.17g" % word
+            words[i] = b"%.17g" % word
         return words
 
     def _to_lua(self, reply: Any) -> Any:
@@ -282,6 +282,11 @@ class _Redis(Library):
             pairs = ((self._to_lua(key), self._to_lua(value)) for key, value in reply.items())
             return self._table([(b"map", self._table(pairs))])
         return reply.encode() if isinstance(reply, str) else int(reply)
+
+
+def _without_tail_calls(source: bytes) -> bytes:
+    """Lua forgets the line of ``return redis.call(...)``, which that command's error must name."""
+    return _TEXT_OR_TAIL_CALL.sub(lambda found: b"return nil or" if found[2] else found[0], source)
 
 
 def _explain(problem: object) -> Any:

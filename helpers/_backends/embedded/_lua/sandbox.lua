@@ -2,11 +2,8 @@
 -- Takes Python's `explain` (a Python exception's meaning) and `breathe` (lets Ctrl+C in).
 -- Returns the functions that _runtime.py and the libraries call.
 local explain, breathe = ...
-local getinfo, getlocal, traps = debug.getinfo, debug.getlocal, debug.sethook
-local error, next, pcall, rawget, rawset, select, setfenv, setmetatable, tostring, type, xpcall =
-  error, next, pcall, rawget, rawset, select, setfenv, setmetatable, tostring, type, xpcall
-local load, loadstring, pairs, create, resume, wrap =
-  load, loadstring, pairs, coroutine.create, coroutine.resume, coroutine.wrap
+local getinfo, traps = debug.getinfo, debug.sethook
+local create, resume, wrap = coroutine.create, coroutine.resume, coroutine.wrap
 local HERE, READ_ONLY = getinfo(1, 'S').source, 'Attempt to modify a readonly table'
 local host, as_function = {null = newproxy()}, python.as_function
 
@@ -59,7 +56,7 @@ end
 getmetatable('').__index, getmetatable('').__metatable = globals.string, false
 globals._G, host.globals = env, globals
 
--- A library's functions are C functions. One in Lua would lose the line of `return redis.call()`.
+-- A library's functions are C functions. One in Lua would lose the line of `return bit.bor()`.
 function host.library(members)
   for name, member in next, members do
     if is_python(member) then members[name] = as_function(member) end
@@ -152,10 +149,25 @@ function host.caller()
   return known and from.short_src .. ':' .. from.currentline .. ': ' or '', called and called.name
 end
 
--- Python is handed 0 for -0, which Redis sends as "-0". Only the stack still knows.
-function host.is_minus_zero(position)
-  local _, value = getlocal(2, position + 2)
-  return value == 0 and 1 / value < 0
+-- redis.call and redis.pcall. Python would be handed 0 for -0, which Redis sends as "-0".
+function host.offer_redis(members, send)
+  local function try(...)
+    local words, count = {...}, select('#', ...)
+    for i = 2, count do
+      if words[i] == 0 and 1 / words[i] < 0 then
+        words[i] = '-0'
+        return try(unpack(words, 1, count))
+      end
+    end
+    return send(...)
+  end
+  globals.redis = host.library(members)
+  members.pcall = try
+  function members.call(...)
+    local reply = try(...)
+    if type(reply) == 'table' and reply.err then error(reply) end
+    return reply
+  end
 end
 
 -- What kind of reply a table stands for, and its content. An array's content is its length.
