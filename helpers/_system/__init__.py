@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from helpers._system.lazy import lazy_names
 
 if TYPE_CHECKING:
+    from helpers._system.child import STARTUP_SECONDS, Child, ChildEnded
     from helpers._system.course import (
         MANIFEST,
         checkout,
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
         work_folder,
     )
     from helpers._system.files import write_atomically
+    from helpers._system.forking import Template
     from helpers._system.ipython import running_shell
     from helpers._system.lazy import hidden_unless_loaded
     from helpers._system.processes import APART, has_ended, kill_tree
@@ -27,9 +29,13 @@ __all__ = [
     "APART",
     "LINE_END",
     "MANIFEST",
+    "STARTUP_SECONDS",
+    "Child",
+    "ChildEnded",
     "Row",
     "Step",
     "Table",
+    "Template",
     "TextFile",
     "checkout",
     "course_root",

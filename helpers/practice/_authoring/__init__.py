@@ -16,7 +16,7 @@ if TYPE_CHECKING:
         show_key,
     )
     from helpers.practice._authoring.draw import PLAYERS, Dealer, Draw, simpler_records, size
-    from helpers.practice._authoring.exercise import Check, Exercise, Function
+    from helpers.practice._authoring.exercise import Check, Exercise, Function, Question
     from helpers.practice._authoring.master import (
         Master,
         MasterError,
@@ -60,6 +60,7 @@ __all__ = [
     "Master",
     "MasterError",
     "Mutant",
+    "Question",
     "Raises",
     "Sketch",
     "Step",

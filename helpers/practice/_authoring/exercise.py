@@ -30,6 +30,25 @@ class Check:
     max_ttl: float | None
     forbid: frozenset[str]
     inspect: Callable[[Database], str | None] | None
+    weight: float = 1
+
+
+class Question:
+    """A question for an assignment, which students answer in prose and the instructor marks.
+
+    ``prompt`` is Markdown. ``answer`` says what a good answer holds, and stays out of handouts.
+    """
+
+    def __init__(
+        self, name: str, *, title: str, prompt: str, answer: str = "", points: int = 1
+    ) -> None:
+        if not checks.text("name", name).isidentifier():
+            raise ValueError(f"name must be one word, such as 'why_lua', not {name!r}")
+        self.name = name
+        self.title = checks.text("title", title)
+        self.prompt = inspect.cleandoc(checks.text("prompt", prompt))
+        self.answer = inspect.cleandoc(answer)
+        self.points = checks.whole("points", points, low=1)
 
 
 class Exercise:
@@ -116,6 +135,7 @@ class Exercise:
         *,
         hidden: bool = False,
         cases: int = 20,
+        weight: float = 1,
         round_trips: int | None = None,
         max_fetched: int | None = None,
         max_bytes: int | None = None,
@@ -130,9 +150,11 @@ class Exercise:
 
         The docstring's first line names what is checked, and the rest is advice for whoever fails.
         The limits hold for each call. ``inspect`` gets what the server holds after each call, and
-        returns a complaint or ``None``.
+        returns a complaint or ``None``. ``weight`` is its share of the points in an assignment.
         """
         checks.whole("cases", cases, low=1)
+        if not isinstance(weight, int | float) or not 0 < weight < float("inf"):
+            raise ValueError(f"weight must be a number above 0, not {weight!r}")
         if isinstance(forbid, str):
             raise TypeError("forbid must be a list of command names, not one string")
         banned = frozenset(command.upper() for command in forbid)
@@ -147,7 +169,7 @@ class Exercise:
                 )
             title, advice = title.rstrip("."), " ".join(advice.split())
             self._checks.append(
-                Check(function, title, advice, hidden, cases, *limits, banned, inspect)
+                Check(function, title, advice, hidden, cases, *limits, banned, inspect, weight)
             )
             return function
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from helpers._system import course_root
 from helpers.practice._authoring import source as _source
-from helpers.practice._authoring.exercise import Exercise, Function
+from helpers.practice._authoring.exercise import Exercise, Function, Question
 
 
 class MasterError(ValueError):
@@ -38,9 +38,11 @@ class Master:
         self.title, self.introduction = title.rstrip("."), introduction.strip()
         self._variables = {k: v for k, v in names.items() if isinstance(v, Exercise)}
         self.exercises = {exercise.name: exercise for exercise in self._variables.values()}
-        if not self.exercises:
+        questions = [each for each in names.values() if isinstance(each, Question)]
+        self.questions = {question.name: question for question in questions}
+        if not (self.exercises or self.questions):
             raise MasterError(f"{path.name} defines no Exercise")
-        if len(self.exercises) < len(self._variables):
+        if len(self.exercises | self.questions) < len(self._variables) + len(questions):
             raise MasterError(f"{path.name} has two exercises of one name")
         for exercise in self.exercises.values():
             if exercise._starter is None or not exercise._checks:

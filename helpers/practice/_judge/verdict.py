@@ -45,6 +45,10 @@ class Verdict:
     counterexample: Counterexample | None = None
     #: The checks that passed, each with how much was tried.
     passed: list[str] = field(default_factory=list)
+    #: Where those stand among the exercise's checks, from 0.
+    passed_at: list[int] = field(default_factory=list)
+    #: It failed, never returned two different values, and never made a change that was asked for.
+    constant: bool = False
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:

@@ -65,7 +65,12 @@ class _Process:
         for client in clients:
             client.socket.settimeout(patience)
         return self._examination.run(
-            clients, bool(defined), str(source), request["seed"], request["hidden"]
+            clients,
+            bool(defined),
+            str(source),
+            request["seed"],
+            request["hidden"],
+            request["every_check"],
         )
 
     def _tell(self, **message: Any) -> None:

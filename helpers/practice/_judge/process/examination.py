@@ -44,11 +44,19 @@ class Examination:
         self._exercise, self._starter = master.exercise(name), master.source(name)
         self._explains = explain
         self._passed: list[str] = []
+        self._passed_at: list[int] = []
+        self._failed: Verdict | None = None
         self._runs = 0
         self._cut_short = False
 
     def run(
-        self, clients: list[Channel], defined: bool, source: str, seed: object, hidden: bool
+        self,
+        clients: list[Channel],
+        defined: bool,
+        source: str,
+        seed: object,
+        hidden: bool,
+        every_check: bool,
     ) -> Verdict:
         name = self._exercise.name
         if not defined:
@@ -57,18 +65,32 @@ class Examination:
             return Verdict(self.id, Status.NOT_ATTEMPTED, text, "not attempted", advice)
         self._stage = Stage(self.server, clients, self._exercise._takes_client)
         self._deadline = time.monotonic() + TOTAL_PATIENCE * self.patience
-        for check in self._exercise._checks:
-            self._check: Check = check
-            if (hidden or not check.hidden) and (verdict := self._run_check(seed)):
-                went_wrong = verdict.status in (Status.FAILED, Status.ERROR)
-                if went_wrong and same_code(source, self._starter):
-                    verdict.status, verdict.mistake = Status.NOT_ATTEMPTED, "not attempted"
-                    verdict.message = f"This is still the starter code. {verdict.message}"
-                    verdict.advice = "Work out why from the case below, then edit the function."
-                return verdict
-        if not self._passed:
+        checks = [(at, c) for at, c in enumerate(self._exercise._checks) if hidden or not c.hidden]
+        if not checks:
             raise ValueError(f"{name} has no visible check")
-        return Verdict(self.id, Status.PASSED, passed=self._passed)
+        if every_check:  # An answer that has met hidden inputs could show them in a later failure.
+            checks.sort(key=lambda pair: pair[1].hidden)
+        for at, check in checks:
+            self._check: Check = check
+            if not (verdict := self._run_check(seed)):
+                self._passed_at.append(at)
+            elif not every_check or _cannot_go_on(verdict):
+                self._failed = verdict
+                break
+            else:
+                self._failed = self._failed or verdict
+        if not (verdict := self._failed):
+            return Verdict(self.id, Status.PASSED, passed=self._passed, passed_at=self._passed_at)
+        if verdict.status in (Status.FAILED, Status.ERROR) and same_code(source, self._starter):
+            verdict.status, verdict.mistake = Status.NOT_ATTEMPTED, "not attempted"
+            verdict.message = f"This is still the starter code. {verdict.message}"
+            verdict.advice = "Work out why from the case below, then edit the function."
+        return self._with_credit(verdict)
+
+    def _with_credit(self, verdict: Verdict) -> Verdict:
+        verdict.passed_at = self._passed_at
+        verdict.constant = len(self._stage.returned) < 2 and not self._stage.wrote
+        return verdict
 
     def stuck(self) -> Verdict:
         """The verdict for a command that never comes back."""
@@ -78,7 +100,7 @@ class Examination:
             Status.TIMED_OUT,
             "Look for a loop that never ends in your Lua script, or for a command that blocks.",
         )
-        return self._verdict(self._trial.described(failure))
+        return self._with_credit(self._verdict(self._trial.described(failure)))
 
     def _run_check(self, seed: object) -> Verdict | None:
         check, seen, first_run = self._check, set(), self._runs
@@ -138,7 +160,8 @@ class Examination:
             text = "Replace the line “raise NotImplementedError” with your code."
             advice = "Run that cell, then check again."
             return Verdict(self.id, failure.status, text, failure.kind, advice)
-        if failure.kind in _FINAL or not self._explains:
+        # Only the first failure is shown.
+        if failure.kind in _FINAL or not self._explains or self._failed:
             return self._verdict(failure)
         failure, steps = self._shrink(failure, draw, steps)
         if failure.kind in _FINAL:
@@ -197,3 +220,7 @@ class Examination:
             failure.example,
             self._passed,
         )
+
+
+def _cannot_go_on(verdict: Verdict) -> bool:
+    return verdict.status is Status.TIMED_OUT or verdict.mistake == "process ended"

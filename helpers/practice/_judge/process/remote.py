@@ -33,6 +33,10 @@ class Stage:
     scripts: dict[bytes, bytes] = field(default_factory=dict)
     #: Whether any call has sent a command.
     reached: bool = False
+    #: The first two different values that calls returned.
+    returned: set[str] = field(default_factory=set)
+    #: Whether any call has changed the data just as the model did.
+    wrote: bool = False
 
 
 class RemoteCall:

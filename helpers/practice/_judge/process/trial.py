@@ -123,6 +123,9 @@ class Trial:
             call.start(list(step.args))
         fault = self._race() if len(steps) > 1 else self._run_alone(steps[0].fault)
         self._fault = fault or self._fault
+        for call in self._calls:
+            if len(self._stage.returned) < 2 and not isinstance(call.result, Raises):
+                self._stage.returned.add(show(call.result))
 
         outcomes = [
             self._predict(db, steps, order)
@@ -258,6 +261,8 @@ class Trial:
                     failure.message = "What is stored afterwards is none of the allowed outcomes."
                 raise failure
             states = [state for state, wrong in zip(states, found, strict=True) if not wrong]
+            if not self._stage.wrote and any(call.commands for call in self._calls):
+                self._stage.wrote = all(limits.difference(s, db, 5) for s in self._states)
         try:
             limits.enforce_on_contents(self._check, db)
         except Failure as failure:

@@ -1,0 +1,129 @@
+"""Starting a ``Child`` in milliseconds, by copying a process that has made its imports.
+
+Only on Linux: Windows cannot fork, and macOS's system libraries are not safe in a copy.
+"""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from importlib import import_module
+from typing import IO, cast
+
+import psutil
+
+from helpers._system.child import STARTUP_SECONDS
+from helpers._system.processes import APART, has_ended, kill_tree
+
+
+class Template:
+    """A process that has imported ``module``. Each copy of it calls that module's ``main()``.
+
+    It runs nothing else, so no copy can leave a trace in the next. One thread at a time may use it.
+    """
+
+    def __init__(self, module: str, env: Mapping[str, str]) -> None:
+        self._module, self._env = module, env
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def start(self) -> None:
+        """Start the process, if it is not running, without waiting for it."""
+        if sys.platform != "linux" or (self._process and self._process.poll() is None):
+            return
+        self.close()
+        mine, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs, mine:
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__, self._module],
+                stdin=theirs,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                env=self._env,
+                **APART,
+            )
+            self._line = mine.dup()
+        self._line.settimeout(STARTUP_SECONDS)
+
+    def fork(
+        self, env: Mapping[str, str], cwd: str | None, stderr: IO[bytes]
+    ) -> "subprocess.Popen[bytes] | None":
+        """A copy, or ``None`` if there can be none. A fresh start then works, or shows why."""
+        self.start()
+        if not self._process:
+            return None
+        (its_in, requests), (replies, its_out) = os.pipe(), os.pipe()
+        try:
+            request = json.dumps([dict(env), cwd or "."]).encode()
+            socket.send_fds(self._line, [request], [its_in, its_out, stderr.fileno()])
+            copy = _Copy(int(self._line.recv(100)), requests, replies)
+        except (OSError, ValueError, psutil.Error):
+            os.close(requests)
+            os.close(replies)
+            self.close()
+            return None
+        finally:
+            os.close(its_in)
+            os.close(its_out)
+        return cast("subprocess.Popen[bytes]", copy)
+
+    def close(self) -> None:
+        if self._process:
+            self._line.close()
+            kill_tree(self._process)
+            self._process = None
+
+
+class _Copy:
+    """As much of ``Popen`` as ``Child`` uses."""
+
+    def __init__(self, pid: int, stdin: int, stdout: int) -> None:
+        self.pid, self._process = pid, psutil.Process(pid)
+        self.stdin, self.stdout = os.fdopen(stdin, "wb"), os.fdopen(stdout, "rb")
+
+    def poll(self) -> int | None:
+        return 0 if has_ended(self._process) else None
+
+    def kill(self) -> None:
+        with suppress(psutil.Error):
+            self._process.kill()
+
+    def wait(self) -> None:
+        while self.poll() is None:
+            with suppress(psutil.TimeoutExpired):
+                self._process.wait(0.01)
+
+
+def _serve(module: str) -> None:
+    if sys.platform == "linux":
+        main = import_module(module).main
+        signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # The system collects the copies that end.
+        line = socket.socket(fileno=os.dup(0))
+        while True:
+            request, descriptors, _, _ = socket.recv_fds(line, 100_000, 3)
+            if not request:
+                return
+            if pid := os.fork():
+                line.send(b"%d" % pid)
+                for descriptor in descriptors:
+                    os.close(descriptor)
+                continue
+            line.close()
+            os.setsid()
+            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+            for standard, descriptor in enumerate(descriptors):
+                os.dup2(descriptor, standard)
+                os.close(descriptor)
+            env, cwd = json.loads(request)
+            os.environ.clear()
+            os.environ.update(env)
+            os.chdir(cwd)
+            main()
+            return
+
+
+if __name__ == "__main__":
+    _serve(sys.argv[1])
