@@ -70,8 +70,6 @@ def exercise_cells(
         prompt = "\n\n".join([f"## {position}. {exercise.title}", points, exercise.prompt, example])
         source = master.source(name, exercise._solution if solved else None)
         metadata = {"tags": ["exercise"], "keeping_score": {"exercise": key}}
-        helps = [f'# hint("{key}")'] if exercise.hints else []
-        helps += [f'# solution("{key}")'] if exercise._solution else []
         stem = f"{master.number}-{name}"
         cells += [
             cell("markdown", f"prompt-{stem}", prompt),
@@ -80,9 +78,13 @@ def exercise_cells(
         ]
         if solved:
             cells.append(cell("markdown", f"why-{stem}", master.reasoning(name)))
-        elif helps:
-            # A cell apart, or each new check would give away one more hint.
-            cells.append(cell("code", f"help-{stem}", "\n".join(helps)))
+            continue
+        # Apart from the check, or each new check would give away one more hint. Apart from each
+        # other, because only a cell's sole line may keep the space that follows its #.
+        if exercise.hints:
+            cells.append(cell("code", f"help-{stem}", f'# hint("{key}")'))
+        if exercise._solution:
+            cells.append(cell("code", f"help-solution-{stem}", f'# solution("{key}")'))
     return cells
 
 

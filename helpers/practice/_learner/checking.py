@@ -1,5 +1,6 @@
 """The functions that a learner calls."""
 
+import inspect
 import sys
 import warnings
 from collections.abc import Callable, Iterator
@@ -9,14 +10,37 @@ from typing import Any
 
 from helpers._system import enclosing_work_folder, running_shell
 from helpers.practice._authoring import Master, MasterError, find_master, load_master
-from helpers.practice._judge import Judge, Status, verdict_html, verdict_text
+from helpers.practice._learner.cell_history import CellHistory, misspelling, open_notebook
+from helpers.practice._judge import Judge, Status, Verdict, verdict_html, verdict_text
 from helpers.practice._learner.progress_file import ProgressFile, summary
 
+# JupyterLab marks a cell that has been edited since it ran, which the kernel may not know yet.
+_IF_EDITED = (
+    "<style>.jp-Cell.jp-mod-dirty + .jp-Cell .ks-edited {display:block !important}</style>"
+    '<p class="ks-edited" style="display:none"><b>The cell above has changed since it last ran. '
+    "Run it and check again: this verdict is for the code from before.</b></p>"
+)
+
 _judge = Judge()
+_cells = CellHistory(running_shell())
 _own_masters: dict[str, Path] = {}
 # Progress that has no work folder to go to lasts as long as the kernel.
 _unsaved: dict[str, dict[str, Any]] = {}
 _hints_shown: dict[str, int] = {}
+_sets_asked_about: list[str] = []
+
+
+class _NoSuchExercise(MasterError):
+    def _render_traceback_(self) -> list[str]:
+        """IPython prints this in place of a traceback."""
+        return [str(self)[:1].upper() + str(self)[1:]]
+
+
+class _Interrupted(KeyboardInterrupt):
+    """Still an interrupt, so that the cells that wait behind this one do not run."""
+
+    def _render_traceback_(self) -> list[str]:
+        return [str(self)]
 
 
 def check(exercise: str, answer: Callable[..., Any] | None = None) -> None:
@@ -25,12 +49,21 @@ def check(exercise: str, answer: Callable[..., Any] | None = None) -> None:
     The answer is your function of that name, unless you pass another. It runs against the judge's
     own server, so your data is not touched.
     """
-    master, name = _find(exercise)
-    if answer is None:
-        caller = sys._getframe(1)
-        answer = caller.f_locals.get(name, caller.f_globals.get(name))
-    verdict = _judge.check(master.path, name, answer)
-    _show(verdict_text(verdict), {"text/html": verdict_html(verdict)})
+    caller = sys._getframe(1)
+    try:
+        master, name = _find(exercise)
+        objection = ""
+        if answer is None:
+            names = {**caller.f_globals, **caller.f_locals}
+            answer, objection = names.get(name), _objection(master, name, names)
+        if objection:
+            verdict = Verdict(master.id_of(name), Status.JUDGE_FAILURE, objection)  # "Not checked"
+        else:
+            verdict = _judge.check(master.path, name, answer)
+    except KeyboardInterrupt:
+        raise _Interrupted("The check was stopped. It does not count as an attempt.") from None
+    warning = _IF_EDITED * (not objection and _cells.ran_earlier(name, answer))
+    _show(verdict_text(verdict), {"text/html": warning + verdict_html(verdict)})
     if verdict.status not in (Status.NOT_ATTEMPTED, Status.JUDGE_FAILURE):
         with _record(master, name) as record:
             record["attempts"] = record.get("attempts", 0) + 1
@@ -44,15 +77,15 @@ def hint(exercise: str) -> None:
     if not hints:
         _show_markdown("This exercise comes without hints.")
         return
-    shown = _hints_shown[key] = min(_hints_shown.get(key, 0) + 1, len(hints))
+    with _record(master, name) as record:
+        had = max(record.get("hints", 0), _hints_shown.get(key, 0))
+        shown = record["hints"] = _hints_shown[key] = min(had + 1, len(hints))
     parts = [f"**Hint {n} of {len(hints)}.** {text}" for n, text in enumerate(hints[:shown], 1)]
     if shown < len(hints):
         parts.append("Run this again for the next hint.")
     elif master.exercise(name)._solution:
         parts.append(f'That was the last hint. `solution("{key}")` shows an answer.')
     _show_markdown("\n\n".join(parts))
-    with _record(master, name) as record:
-        record["hints"] = max(record.get("hints", 0), shown)
 
 
 def solution(exercise: str) -> None:
@@ -68,14 +101,15 @@ def solution(exercise: str) -> None:
 
 
 def progress() -> None:
-    """Show which exercises you have passed, and which comes next."""
-    folder = enclosing_work_folder()
+    """Show which exercises you have passed, and which comes next in the set in hand."""
+    folder, notebook = enclosing_work_folder(), open_notebook()
+    in_hand = [notebook.stem.partition("_")[0] if notebook else "", *_sets_asked_about[-1:]]
     if folder is None:
-        print(summary(_unsaved))
+        print(summary({"exercises": _unsaved}, in_hand))
         print("This notebook is not in a work folder, so progress lasts until the kernel stops.")
         return
     try:
-        print(summary(ProgressFile(folder).read()["exercises"]))
+        print(summary(ProgressFile(folder).read(), in_hand))
     except OSError as error:
         print(f"Your progress cannot be read: {error}")
 
@@ -91,11 +125,26 @@ def _find(exercise: str) -> tuple[Master, str]:
         raise TypeError('name the exercise in quotes, as in "01/top_players"')
     number, slash, name = exercise.partition("/")
     if not slash:
-        raise MasterError(f'name an exercise by set and function, as in "01/{exercise}"')
+        raise _NoSuchExercise(f'name an exercise by set and function, as in "01/{exercise}"')
     own = _own_masters.get(number) or _own_masters.get(number.zfill(2))
-    master = load_master(own) if own else find_master(number)
-    master.exercise(name)
+    try:
+        master = load_master(own) if own else find_master(number)
+        master.exercise(name)
+    except MasterError as error:
+        raise _NoSuchExercise(error) from error
+    _sets_asked_about.append(master.number)
     return master, name
+
+
+def _objection(master: Master, name: str, names: dict[str, Any]) -> str:
+    """Why what ``name`` stands for is not the answer that the learner wrote; or ""."""
+    folder = enclosing_work_folder()
+    handed_out = folder / "exercises" / f"{master.path.stem}.ipynb" if folder else None
+    objection = _cells.objection(name, master.exercises, handed_out)
+    if objection or name in names:
+        return objection
+    functions = [other for other, value in names.items() if inspect.isfunction(value)]
+    return misspelling(name, functions, master.exercises)
 
 
 @contextmanager
@@ -106,7 +155,8 @@ def _record(master: Master, name: str) -> Iterator[dict[str, Any]]:
         records = _unsaved
         if folder:
             with _warn_if_unsaved():
-                records = stack.enter_context(ProgressFile(folder).editing())["exercises"]
+                saved = stack.enter_context(ProgressFile(folder).editing())
+                records, saved["in_hand"] = saved["exercises"], master.number
         yield records.setdefault(master.id_of(name), {})
         with _warn_if_unsaved():
             stack.close()

@@ -1,12 +1,11 @@
 """The learner's progress: ``.keeping-score/progress.json`` in their work folder.
 
-Version 1 is ``{"version": 1, "exercises": {id: {...}}, "drills": {...}}``. An exercise's record may
-hold ``passed``, ``attempts``, ``hints`` and ``saw_solution``. Unknown fields are kept as they are.
+docs/formats.md describes it. Unknown fields are kept as they are.
 """
 
 import json
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
@@ -68,9 +67,13 @@ def _is_record(record: Any) -> bool:
     )
 
 
-def summary(records: dict[str, dict[str, Any]]) -> str:
-    """A line for each set of exercises, and then what to do next."""
-    lines, upcoming = [], ""
+def summary(saved: dict[str, Any], in_hand: Sequence[str] = ()) -> str:
+    """A line for each set of exercises, and then what to do next.
+
+    That is looked for from the first of ``in_hand`` that is a set's number, or else from the set
+    that was last worked on.
+    """
+    records, lines, upcoming = saved["exercises"], [], {}
     width = max((len(path.stem) for path in master_paths()), default=0)
     for path in master_paths():
         try:
@@ -78,12 +81,17 @@ def summary(records: dict[str, dict[str, Any]]) -> str:
         except MasterError as error:
             lines.append(f"{path.stem:<{width}}  cannot be loaded: {error}")
             continue
-        marks = ""
+        marks, upcoming[master.number] = "", ""
         for name, exercise in master.exercises.items():
             record = records.get(master.id_of(name), {})
             marks += "●" if record.get("passed") else "◐" if record.get("attempts") else "○"
-            if not record.get("passed") and not upcoming:
-                upcoming = f"Next: {exercise.title} ({name}), in exercises/{master.path.stem}.ipynb"
+            if not record.get("passed") and not upcoming[master.number]:
+                where = f"exercises/{master.path.stem}.ipynb"
+                upcoming[master.number] = f"Next: {exercise.title} ({name}), in {where}"
         lines.append(f"{master.path.stem:<{width}}  {marks.count('●')} of {len(marks)}  {marks}")
-    key = "● passed   ◐ tried   ○ not started"
-    return "\n".join([*lines, "", key, upcoming or "You have passed every exercise."])
+    furthest = max((key.partition("/")[0] for key in records), default="")
+    guesses = [*in_hand, str(saved.get("in_hand")), furthest]
+    start = next((number for number in guesses if number in upcoming), "")
+    onwards = [upcoming[number] for number in sorted(upcoming, key=lambda number: number < start)]
+    last = next(filter(None, onwards), "You have passed every exercise.")
+    return "\n".join([*lines, "", "● passed   ◐ tried   ○ not started", last])
