@@ -11,6 +11,7 @@ import click
 
 from helpers._backends import LOOPBACK
 from helpers._system import write_atomically
+from helpers.cli import _autosave
 
 _NO_POP_UPS = {
     "@jupyterlab/apputils-extension:notification": {"checkForUpdates": False, "fetchNews": "false"}
@@ -44,13 +45,14 @@ def serve(root: Path, settings: Path, lesson: str, port: int | None, browser: bo
     address = f"http://{LOOPBACK}:{server.port}{page}?token={token}"
     message = f"\nJupyterLab is running. Open this address if no browser appears:\n\n  {address}\n"
     server.io_loop.add_callback(click.echo, f"{message}\nPress Ctrl+C here to stop.")
-    server.start()
+    with _autosave.announced(settings.parent):
+        server.start()
 
 
 def _prepare_environment(settings: Path) -> None:
     """Kernels inherit this. Own settings keep other projects' tabs and server options out."""
     overrides = settings / "labconfig" / "default_setting_overrides.json"
-    write_atomically(overrides, json.dumps(_NO_POP_UPS).encode())
+    write_atomically(overrides, json.dumps(_NO_POP_UPS | _autosave.SETTINGS).encode())
     os.environ["JUPYTER_CONFIG_DIR"] = str(settings)
     os.environ["PYTHONUTF8"] = "1"
     # So that `!keeping-score progress` works in a cell.

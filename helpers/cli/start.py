@@ -8,6 +8,7 @@ import click
 from helpers._backends import find_server
 from helpers._system import lessons, number_of, work_folder
 from helpers.cli._jupyterlab import serve
+from helpers.cli._naming_the_folder import ONE_FOLDER, dir_option, named_folder
 from helpers.cli._work_folder import Changes, WorkFolder, WorkFolderError
 
 __all__ = ["command"]
@@ -15,6 +16,7 @@ __all__ = ["command"]
 
 @click.command("start", context_settings={"allow_extra_args": True})
 @click.argument("directory", required=False, metavar="[DIR]")
+@dir_option
 @click.option(
     "--redis",
     metavar="local|URL",
@@ -24,15 +26,21 @@ __all__ = ["command"]
 @click.option("--no-browser", is_flag=True, help="Print the address and open no browser.")
 @click.option("--copy-only", is_flag=True, help="Fill the work folder and stop.")
 def command(
-    directory: str | None, redis: str | None, port: int | None, no_browser: bool, copy_only: bool
+    directory: str | None,
+    after_dir: str | None,
+    redis: str | None,
+    port: int | None,
+    no_browser: bool,
+    copy_only: bool,
 ) -> None:
     """Copy the course into a work folder and open it in JupyterLab.
 
     DIR is the work folder, my-course by default. A file that you changed is never overwritten.
     """
     # None of these messages repeats what was typed: it may hold a password.
-    if click.get_current_context().args or "://" in (directory or ""):
-        raise click.UsageError("Name one folder at most. A server's URL goes after --redis.")
+    if click.get_current_context().args:
+        raise click.UsageError(ONE_FOLDER)
+    named = named_folder(directory, after_dir)
     if redis is not None and redis != "local" and not redis.startswith(("redis://", "rediss://")):
         raise click.UsageError("--redis must be 'local', or start with redis:// or rediss://.")
     if redis == "local" and not find_server():
@@ -44,7 +52,7 @@ def command(
     if not all_lessons:
         raise click.ClickException("This installation has no lessons. Install the course again.")
     try:
-        folder = WorkFolder(Path(directory) if directory else work_folder())
+        folder = WorkFolder(named or work_folder())
         changes = folder.update()
     except WorkFolderError as error:
         raise click.ClickException(str(error)) from None

@@ -27,6 +27,9 @@ def notebook_api(judge, monkeypatch, tmp_path):
     monkeypatch.setattr(checking, "_judge", judge)
     for name in ("_own_masters", "_unsaved", "_hints_shown"):
         monkeypatch.setattr(checking, name, {})
+    monkeypatch.setattr(checking, "_sets_asked_about", [])
+    monkeypatch.setattr(checking, "_cells", checking.CellHistory(None))
+    monkeypatch.delenv("JPY_SESSION_NAME", raising=False)
     # Print, even if another test has left an IPython shell in this process.
     monkeypatch.setattr("IPython.get_ipython", lambda: None)
     return checking

@@ -40,10 +40,12 @@ class CellHistory:
     def __init__(self, shell: Any) -> None:
         self._shell = shell
         self._runs: list[Run] = []
+        self._running: list[Run] = []
         self._functions: dict[str, Any] = {}
         if shell:
             self._functions = self._functions_now()
-            shell.events.register("post_run_cell", self._note)
+            shell.events.register("pre_run_cell", self._note_start)
+            shell.events.register("post_run_cell", self._note_end)
 
     def objection(self, name: str, siblings: Collection[str], handed_out: Path | None) -> str:
         """Why the function ``name``, or the lack of one, is not what the learner wrote; or "".
@@ -55,7 +57,7 @@ class CellHistory:
             return ""  # The cell that is running has just defined it.
         since: list[Run] = []
         origin = None
-        for run in reversed(self._runs):
+        for run in reversed(self._runs + self._running):
             if name in run.defined:
                 origin = run
                 break
@@ -78,7 +80,11 @@ class CellHistory:
     def _functions_now(self) -> dict[str, Any]:
         return {name: value for name, value in list(self._shell.user_ns.items()) if callable(value)}
 
-    def _note(self, result: Any) -> None:
+    def _note_start(self, info: Any) -> None:
+        self._running = [Run(info.cell_id, info.raw_cell, "", set(), time.time())]
+
+    def _note_end(self, result: Any) -> None:
+        self._running = []
         if result is None or result.info is None:
             return
         before, self._functions = self._functions, self._functions_now()
@@ -147,7 +153,7 @@ def _slip(run: Run, origin: Run | None, name: str, siblings: Collection[str]) ->
         return f"Your answer's cell did not run: {run.error}.{old} Mend the cell and run it again."
     if misspelt:
         return misspelt + old
-    if same_cell and origin and name in origin.headings:
+    if same_cell and origin and name in origin.headings and name not in run.headings:
         return f"Your answer's cell no longer defines {name}.{old} Put def {name} back and run it."
     return ""
 

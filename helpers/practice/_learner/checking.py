@@ -10,8 +10,8 @@ from typing import Any
 
 from helpers._system import enclosing_work_folder, running_shell
 from helpers.practice._authoring import Master, MasterError, find_master, load_master
-from helpers.practice._learner.cell_history import CellHistory, misspelling, open_notebook
 from helpers.practice._judge import Judge, Status, Verdict, verdict_html, verdict_text
+from helpers.practice._learner.cell_history import CellHistory, misspelling, open_notebook
 from helpers.practice._learner.progress_file import ProgressFile, summary
 
 # JupyterLab marks a cell that has been edited since it ran, which the kernel may not know yet.
