@@ -45,13 +45,17 @@ class Script:
         self.source = "".join(f"{line}\n" for _, _, line in lines)
         self.sha = hashlib.sha1(self.source.encode(), usedforsecurity=False).hexdigest()
 
-    def __call__(self, r: Client, keys: Sequence[Any], args: Sequence[Any] = ()) -> Any:
+    def __call__(
+        self, r: Client, keys: Sequence[Any], args: Sequence[Any] = (), **options: Any
+    ) -> Any:
+        """Run the script. ``options`` are redis-py's for one command, such as ``NEVER_DECODE``."""
+        words = (len(keys), *keys, *args)
         try:
             try:
-                return send(r, "EVALSHA", self.sha, len(keys), *keys, *args, once=self._once)
+                return send(r, "EVALSHA", self.sha, *words, once=self._once, **options)
             except NoScriptError:
                 # Nothing ran. EVAL runs the script and caches it, on whichever node owns the keys.
-                return send(r, "EVAL", self.source, len(keys), *keys, *args, once=self._once)
+                return send(r, "EVAL", self.source, *words, once=self._once, **options)
         except ResponseError as error:
             raise self.explained(error) from None
 

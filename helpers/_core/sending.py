@@ -26,12 +26,12 @@ class OutcomeUnknown(redis.ConnectionError, redis.TimeoutError):
     """A write was sent and no reply came. Redis applied it once or not at all."""
 
 
-def send(r: Client, *command: Any, once: bool = True) -> Any:
+def send(r: Client, *command: Any, once: bool = True, **options: Any) -> Any:
     """Run one command on a blocking client. ``once=False`` is for what is safe to repeat."""
     pauses = None
     while True:
         try:
-            return _execute(r, command, once)
+            return _execute(r, command, once, **options)
         except _NoReply as lost:
             raise _unknown(lost.__cause__) from lost.__cause__
         except MaxConnectionsError:  # Redis is well: this process's other calls hold the pool
@@ -71,14 +71,14 @@ class _NoReply(Exception):
     """Carries a lost reply past redis-py's retries, which would catch a ConnectionError."""
 
 
-def _execute(r: Client, command: tuple[Any, ...], once: bool) -> Any:
+def _execute(r: Client, command: tuple[Any, ...], once: bool, **options: Any) -> Any:
     client = getattr(r.execute_command, "__self__", None) if once else None
     if isinstance(client, redis.Redis | redis.RedisCluster | redis.asyncio.Redis):
         twin = _twin(client)
-        return type(twin).execute_command(twin, *command)
+        return type(twin).execute_command(twin, *command, **options)
     if isinstance(client, redis.asyncio.RedisCluster):
         return _once_on_async_cluster(client, command)
-    return r.execute_command(*command)
+    return r.execute_command(*command, **options)
 
 
 def _twin(client: Client) -> Client:
