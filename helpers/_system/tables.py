@@ -1,43 +1,41 @@
 """Reading a text table as a person saved it, and writing it back the same way."""
 
-import codecs
 import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import charset_normalizer
 
 LINE_END = re.compile(r"\r\n|\r|\n")
 DELIMITERS = "\t;,|"  # The first wins a tie: commas also turn up inside names and numbers.
-BOMS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF32_LE: "utf-32-le",  # It starts as UTF-16's does, so it must come first.
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
+# Left to choose among all encodings, the decoder takes a short file's ê for ę.
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+QUOTING = 'Put the whole cell in quotes, and write each quote inside it as ""'
 NOT_TEXT = {
     b"PK\x03\x04": "a workbook or a zip archive",
     b"\xd0\xcf\x11\xe0": "an Excel workbook",
     b"\x1f\x8b": "a gzip archive",
 }
-NAME_THE_ENCODING = 'Save it as UTF-8, or name its encoding, as in encoding="cp1251".'
+
+
+class EncodingError(ValueError):
+    """The bytes are damaged, or in an encoding that cannot be told for sure."""
 
 
 @dataclass(frozen=True)
 class TextFile:
-    """A decoded file, with how it was saved. ``text`` keeps its line endings and has no BOM."""
+    """A decoded file. ``text`` keeps its line endings, and ``encoding`` writes any BOM again."""
 
     name: str
     text: str
     encoding: str
-    bom: bytes
-    newline: str
 
 
 class Row(NamedTuple):
@@ -60,84 +58,85 @@ class Table:
         sources = [row.source for row in self.rows]
         for (row, column), text in changes.items():
             sources[row] = _replace_cell(sources[row], column, text, self.delimiter)
-        return self.file.bom + (self.hint + "".join(sources)).encode(self.file.encoding)
+        return (self.hint + "".join(sources)).encode(self.file.encoding)
 
 
-def read_text(path: str | Path, max_bytes: int, encoding: str | None = None) -> TextFile:
-    """Decode a file. A BOM settles the encoding; else ``encoding`` does; else the bytes do."""
-    path = Path(path).expanduser()
+def read_bytes(path: Path, max_bytes: int) -> bytes:
     if path.is_dir():
         raise ValueError(f"{path} is a folder, not a file")
     data = b""
     if (size := path.stat().st_size) <= max_bytes:
         with path.open("rb") as file:
-            data = file.read(max_bytes + 1)  # A pipe reports no size.
+            data = file.read(size or max_bytes + 1)  # A pipe reports no size.
     if max(size, len(data)) > max_bytes:
         raise ValueError(f"{path.name} is larger than the limit, max_bytes={max_bytes:_}")
+    return data
+
+
+def read_text(path: str | Path, max_bytes: int, encoding: str | None = None) -> TextFile:
+    path = Path(path).expanduser()
+    data = read_bytes(path, max_bytes)
     for start, kind in NOT_TEXT.items():
         if data.startswith(start):
             raise ValueError(f"{path.name} is {kind}, not text. Save the table in it as CSV.")
+    return decode(path.name, data, encoding)
 
-    bom = next((mark for mark in BOMS if data.startswith(mark)), b"")
-    data = data.removeprefix(bom)
-    encoding = BOMS.get(bom) or encoding or _guess_encoding(path.name, data)
+
+def decode(name: str, data: bytes, encoding: str | None = None) -> TextFile:
+    """Read UTF-8, UTF-16 or Windows-1252, unless ``encoding`` names another."""
+    if encoding is None:
+        match = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=0.3).best()
+        if match is not None and not _is_garbled(str(match), match.encoding):
+            signed = match.encoding == "utf_8" and match.bom
+            return TextFile(name, str(match), "utf_8_sig" if signed else match.encoding)
+        encoding = "UTF-8"  # to name the line that is wrong
     try:
-        text = data.decode(encoding)
+        return TextFile(name, data.decode(encoding).removeprefix("\ufeff"), encoding)
     except LookupError:
         raise ValueError(f"encoding must name a text encoding, not {encoding!r}") from None
     except UnicodeDecodeError as error:
-        line = _last_line(data[: error.start].decode(encoding, "replace"))
-        raise ValueError(
-            f"{path.name}, line {line}: this is not {encoding} text. {NAME_THE_ENCODING}"
+        line = len(LINE_END.findall(data[: error.start].decode(encoding, "replace"))) + 1
+        raise EncodingError(
+            f"{name}, line {line}: this is not {encoding} text. Save the file as UTF-8"
         ) from None
-    endings = Counter(LINE_END.findall(text[:100_000])).most_common(1)
-    return TextFile(path.name, text, encoding, bom, endings[0][0] if endings else "\n")
+
+
+def _is_garbled(text: str, encoding: str) -> bool:
+    """With one stray byte, UTF-8 passes for Windows-1252 (Zoë reads ZoÃ«) or for UTF-16."""
+    if encoding != "cp1252":
+        return encoding != "utf_8" and text != "" and not re.search(r"[ -~]", text)
+    from ftfy.badness import is_bad
+
+    return any(map(is_bad, set(re.findall(r".?.?[^\0-\x7f]+.?.?", text))))
 
 
 def read_table(file: TextFile, delimiter: str | None = None) -> Table:
     """Split a file into rows. No cell is converted, so ``007`` and ``NA`` stay as they are."""
-    hinted = re.match(r'"?sep=([^\r\n])"?(\r\n|\r|\n)', file.text, re.IGNORECASE)
-    hint = hinted[0] if hinted else ""
-    body = file.text.removeprefix(hint)
-    delimiter = delimiter or (hinted[1] if hinted else _guess_delimiter(body))
-    if not isinstance(delimiter, str) or len(delimiter) != 1 or delimiter in '"\r\n':
-        raise ValueError(f"delimiter must be one character, such as ';', not {delimiter!r}")
-    first_line = 2 if hint else 1
+    hint, delimiter = find_delimiter(file.text, delimiter)
+    lines = io.StringIO(file.text.removeprefix(hint), newline="").readlines()
+    first = 2 if hint else 1
     try:
-        rows = list(_rows(body, delimiter, first_line))
+        found = list(split_rows(lines, delimiter, first))
     except csv.Error as error:
         if delimiter != "\t":
             raise ValueError(f"{file.name}, {error}") from None
         # Many programs write TSV with no quoting at all, so a quote is only a character.
-        lines = enumerate(io.StringIO(body, newline=""), first_line)
-        rows = [Row(number, line.rstrip("\r\n").split("\t"), line) for number, line in lines]
+        found = list(split_rows(lines, delimiter, first, csv.QUOTE_NONE))
+    starts = [line - first for line, _ in found] + [len(lines)]
+    rows = [
+        Row(line, cells, "".join(lines[start:end]))
+        for (line, cells), (start, end) in zip(found, pairwise(starts), strict=True)
+    ]
     return Table(file, delimiter, hint, rows)
 
 
-def _last_line(text: str) -> int:
-    return len(LINE_END.findall(text)) + 1
-
-
-def _guess_encoding(name: str, data: bytes) -> str:
-    even_zeros, odd_zeros = data[:2000:2].count(0), data[1:2000:2].count(0)
-    if abs(even_zeros - odd_zeros) > len(data[:2000]) / 8:
-        return "utf-16-be" if even_zeros > odd_zeros else "utf-16-le"
-    with suppress(UnicodeDecodeError):
-        data.decode("utf-8")
-        return "utf-8"
-    lenient = data.decode("utf-8", "replace")
-    broken = lenient.count("\ufffd")
-    sound = len(lenient) - len(lenient.encode("ascii", "ignore")) - broken
-    if sound >= broken:
-        return "utf-8"  # Damaged UTF-8: better to name the line than to garble every accent.
-    # Almost any bytes decode as Windows-1252, but its languages do not put four accents in a row.
-    if run := re.search(rb"[\x80-\xff]{4}", data):
-        line = _last_line(data[: run.start()].decode("latin-1"))
-        raise ValueError(
-            f"{name}, line {line}: this looks like neither UTF-8 nor Windows-1252. "
-            + NAME_THE_ENCODING
-        )
-    return "cp1252"
+def find_delimiter(text: str, given: str | None) -> tuple[str, str]:
+    """Excel's ``sep=;`` line if the text starts with one, and the character between cells."""
+    hinted = re.match(r'"?sep=([^\r\n])"?(\r\n|\r|\n)', text, re.IGNORECASE)
+    delimiter = given or (hinted[1] if hinted else _guess_delimiter(text))
+    if not isinstance(delimiter, str) or len(delimiter) != 1 or delimiter in '"\r\n':
+        raise ValueError(f"delimiter must be one character, such as ';', not {delimiter!r}")
+    return hinted[0] if hinted else "", delimiter
 
 
 def _guess_delimiter(text: str) -> str:
@@ -155,19 +154,23 @@ def _guess_delimiter(text: str) -> str:
     return best if fit(best) > (0, 0) else ","
 
 
-def _rows(text: str, delimiter: str, first_line: int) -> Iterator[Row]:
-    lines = io.StringIO(text, newline="").readlines()
+def split_rows(
+    lines: Iterable[str], delimiter: str, first_line: int, quoting: Any = csv.QUOTE_MINIMAL
+) -> Iterator[tuple[int, list[str]]]:
+    """Each row's cells, with the line on which it starts."""
+    csv.field_size_limit(2**31 - 1)  # The file's own size is limited already.
     # Without strict, one unclosed quote would swallow the rest of the file.
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    start = 0
+    reader = csv.reader(
+        lines, delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True
+    )
+    line = first_line
     try:
         for cells in reader:
-            yield Row(first_line + start, cells, "".join(lines[start : reader.line_num]))
-            start = reader.line_num
+            yield line, cells
+            line = first_line + reader.line_num
     except csv.Error as error:
         raise csv.Error(
-            f"line {first_line + start}: a quote is unclosed or out of place ({error}). "
-            'Put the whole cell in quotes, and write each quote inside it as "".'
+            f"line {line}: a quote is unclosed or out of place ({error}). {QUOTING}"
         ) from None
 
 

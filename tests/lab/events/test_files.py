@@ -68,8 +68,8 @@ def test_the_result_equals_the_clean_files(load, form):
         ("time,item\n2024-01-01,a,b\n", "line 2: .*2 cells.*has 3.*quotes"),
         ('time,item\n\n2024-01-01,"a\nb"\nTotal,2\n', '(?s)line 5: .*total.*bad_rows="skip"'),
         ("time,item\n2024-01-01,\n", "line 2: the item is empty"),
-        ("time,item\n2024-01-01,Привет\n".encode("cp1251"), "line 2: .*encoding="),
-        ("time,item\n2024-01-01,éé\n".encode() + b"2024-01-01,\xe9", "line 3: .*encoding="),
+        ("time,item\n2024-01-01,Привет\n".encode("cp1251"), "line 2: .*UTF-8"),
+        ("time,item\n2024-01-01,éé\n".encode() + b"2024-01-01,\xe9", "line 3: .*UTF-8"),
         ('{"time": "2024-01-01", "item": "a"}\n{"time": ', "line 2: .*JSON"),
         ('{"time": "2024-01-01", "item": ["a"]}', "line 1: .*neither text nor a number"),
         ('{"time": "2024-01-01", "item": "a", "item": "b"}', "line 1: 'item' and 'item'"),
@@ -105,7 +105,7 @@ def test_a_header_alone_gives_an_empty_table_of_the_same_types(load):
 
 def test_a_large_file_is_refused_unread(load, monkeypatch):
     assert len(load(CLEAN, max_bytes=len(CLEAN.encode()))) == 2
-    monkeypatch.setattr("helpers._system.tables._guess_encoding", pytest.fail)
+    monkeypatch.setattr("helpers._system.tables.decode", pytest.fail)
     with pytest.raises(ValueError, match="max_bytes=20"):
         load(CLEAN, max_bytes=20)
 
