@@ -1,7 +1,7 @@
 """Exercises 1. A leaderboard
 
 The board is live in Puffin Dash, and the requests and bug reports have started. Here are six,
-easiest first.
+easiest first. Unless a prompt says otherwise, a name is any text, and a score is any number.
 """
 
 from datetime import UTC, datetime, timedelta
@@ -85,6 +85,20 @@ def _(draw):
     yield call("sprint", draw.integer(1, 3))
 
 
+@top.check(fetch_only_result=True, cases=1)
+def _(draw):
+    """Any board, and not one player too many.
+
+    Scores can be negative, fractional or huge. Fetch just the n players, and for n = 0 nobody.
+    """
+    key, board = draw.any_name(), draw.any_board()
+    yield given(key, board)
+    for n in [0, 1, 3, len(board), len(board) + 1]:
+        yield call(key, n)
+    yield given(key, ZSet({f"p{number}": number for number in range(draw.each([2, 150]))}))
+    yield call(key, 120)
+
+
 @top.also_right
 def _(r, key, n):
     return r.zrevrangebyscore(key, "+inf", "-inf", start=0, num=n, withscores=True)
@@ -108,6 +122,11 @@ def _(r, key, n):
 @top.wrong("just the positions that you need")
 def _(r, key, n):
     return r.zrange(key, 0, -1, desc=True, withscores=True)[:n]
+
+
+@top.wrong("for n = 0 nobody")
+def _(r, key, n):
+    return r.zrange(key, 0, n - 1, desc=True, withscores=True)[:n]
 
 
 # ---------------------------------------------------------------------------------------------
@@ -183,9 +202,22 @@ def _(draw):
     Let ZADD do the comparing.
     """
     first, second = draw.sample(range(40, 60), 2, 2)
-    if draw.choice([False, True]):
+    if draw.each([False, True]):
         yield call("laps", "ada", 60)
     yield together(call("laps", "ada", first), call("laps", "ada", second))
+
+
+@lap.check(cases=1)
+def _(draw):
+    """Laps that differ by a hair.
+
+    A time keeps every digit, both in the sorted set and in what you return.
+    """
+    key, player = draw.each(["laps", "rally"]), draw.any_name()
+    fastest = draw.each([49.7, 0, 9, 0.123456, 100 / 3, 86_400.001])
+    yield given(key, ZSet({"zoe": 12.5}))
+    for behind in [1, 0.001, 0, 0.001, 100, 0]:
+        yield call(key, player, fastest + behind)
 
 
 @lap.also_right
@@ -211,6 +243,12 @@ def _(r, key, player, seconds):
 @lap.wrong("Is a return missing")
 def _(r, key, player, seconds):
     r.zadd(key, {player: seconds}, lt=True)
+
+
+@lap.wrong("keeps every digit")
+def _(r, key, player, seconds):
+    r.zadd(key, {player: seconds}, lt=True)
+    return round(r.zscore(key, player), 2)
 
 
 # ---------------------------------------------------------------------------------------------
@@ -299,6 +337,18 @@ def _(draw):
     yield call("storm", "zoe")
 
 
+@rank.check(cases=1)
+def _(draw):
+    """Every player on any board.
+
+    Scores can be negative, huge, or a tiny fraction apart. Give ZCOUNT the score as it is.
+    """
+    board = draw.any_board()
+    yield given("sprint", board)
+    for player in [*board, "zoe"]:
+        yield call("sprint", player)
+
+
 @rank.also_right
 def _(r, key, player):
     score = r.zscore(key, player)
@@ -319,6 +369,12 @@ def _(r, key, player):
     return 1 + r.zcount(key, f"({score}", "+inf")
 
 
+@rank.wrong("a tiny fraction apart")
+def _(r, key, player):
+    score = r.zscore(key, player)
+    return None if score is None else 1 + r.zcount(key, score + 0.001, "+inf")
+
+
 # ---------------------------------------------------------------------------------------------
 card = Exercise(
     "player_card",
@@ -326,8 +382,8 @@ card = Exercise(
     prompt="""
         A player's card shows how they stand in each mode. `player_card(r, player, modes)` reads
         the board `best:<mode>` for each of `modes`, and returns a dictionary from mode to
-        `(score, place)`. The place is the player's position from the top, counting from 1. A mode
-        that they have never played is left out.
+        `(score, place)`. The place is the player's position from the top, counting from 1, with
+        ties in the order of `ZREVRANK`. A mode that they have never played is left out.
 
         The code below gives the right answer, but it waits for Redis up to twice for each mode.
         Make it **one round trip**, however many modes there are.
@@ -417,6 +473,20 @@ def _(draw):
     Queue every command for every mode on one pipeline, and call execute() once.
     """
     yield from a_card(draw, fewest_modes=2)
+
+
+@card.check(round_trips=1, cases=1)
+def _(draw):
+    """Any boards, and any number of modes.
+
+    A score is returned as it is stored, and tied players have different places.
+    """
+    mode, board = draw.any_name(), draw.any_board()
+    yield given(f"best:{mode}", board)
+    yield given("best:storm", ZSet({player: -score for player, score in board.items()}))
+    for player in [*board, "zoe"]:
+        yield call(player, ["cliffs", mode, "storm"])
+    yield call("zoe", [])
 
 
 @card.also_right
@@ -536,15 +606,44 @@ def _(draw):
         yield wait(days * DAY)
 
 
-@weekly.check(cases=6)
+@weekly.check(cases=1)
 def _(draw):
     """Around New Year.
 
     An ISO week can straddle two years, and its key takes the year that the week belongs to.
     """
-    new_year = datetime(draw.choice([2027, 2028, 2033]), 1, 1, tzinfo=UTC)
-    yield call("ada", 10 * draw.integer(1, 9), new_year)
-    yield call("bo", 10, new_year + timedelta(days=draw.integer(-3, 9)))
+    new_year = datetime(draw.each([2027, 2026, 2028, 2030]), 1, 1, tzinfo=UTC)
+    for days in [0, -2, 4, 12]:
+        yield call("ada", 10 * draw.integer(1, 9), new_year + timedelta(days=days))
+
+
+@weekly.check(cases=1)
+def _(draw):
+    """A worse run, and a new week.
+
+    Each board keeps its own best, whatever the score. A week ends with Sunday's last second.
+    """
+    player, score = draw.any_name(), draw.any_score()
+    sunday_night = MONDAY + timedelta(days=7, seconds=-1)
+    yield call(player, score, MONDAY)
+    yield wait(7 * DAY - 1)
+    yield call(player, score - 1, sunday_night)
+    yield call("zoe", score, sunday_night)
+    yield wait(1)
+    for change in [-2, -1, 1]:
+        yield call(player, score + change, MONDAY + timedelta(days=7))
+
+
+@weekly.check(cases=1)
+def _(draw):
+    """A run that is reported late.
+
+    The 14 days run on to their last moment. After that, the next run is a first run again.
+    """
+    yield wait(DAY)
+    yield call("ada", 20, MONDAY)
+    yield wait(14 * DAY + draw.each([-0.25, 1]))
+    yield call("ada", 10, MONDAY)
 
 
 @weekly.check(cases=3)
@@ -671,7 +770,7 @@ def _(db, key, number, size):
     return rows[(number - 1) * size : number * size]
 
 
-@page.check
+@page.check(round_trips=2, cases=12)
 def _(draw):
     """The right players on each page.
 
@@ -697,14 +796,28 @@ def _(draw):
         yield call("storm", start // size + 1, size)
 
 
-@page.check(max_fetched=20, cases=3)
+@page.check(round_trips=2, max_fetched=20, cases=3)
 def _(draw):
     """A page far down the board.
 
     ZCOUNT can tell you how many players are ahead without sending their names.
     """
-    yield given("storm", ZSet({f"p{number}": number // 3 for number in range(60)}))
+    tied = draw.each([3, 1, 60])
+    yield given("storm", ZSet({f"p{number}": number // tied for number in range(60)}))
     yield call("storm", draw.integer(12, 20), 3)
+
+
+@page.check(round_trips=2, cases=1)
+def _(draw):
+    """Every page of any board.
+
+    Scores can be negative, huge, or a tiny fraction apart. Only equal scores share a rank.
+    """
+    key, board = draw.any_name(), draw.any_board()
+    yield given(key, board)
+    for size in [1, 2, 4]:
+        for number in range(1, len(board) // size + 2):
+            yield call(key, number, size)
 
 
 @page.also_right

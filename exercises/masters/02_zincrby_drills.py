@@ -2,9 +2,10 @@
 
 The league is busy now, so anything that can happen between two commands will. In these seven
 exercises the checker races your code against itself, kills it half way and repeats its requests.
+Unless a prompt says otherwise, a name is any text, and points are any number.
 """
 
-from redis import WatchError
+from redis import RedisError, WatchError
 
 from helpers.practice.authoring import Exercise, ZSet, call, crash, given, resend, together, wait
 
@@ -14,30 +15,32 @@ ROOM = 10**10
 # ---------------------------------------------------------------------------------------------
 award = Exercise(
     "award",
-    title="Ada's points",
+    title="Find the bug: two banners, one total",
     prompt="""
-        Write `award(r, key, player, points)`. It adds `points` to the player's total in the sorted
-        set at `key`, and returns the new total.
+        After each run, a banner shows the player's new total. `award(r, key, player, points)`
+        records the run in the sorted set at `key`, and returns the figure for its banner. A new
+        player starts from 0, and a penalty has negative `points`.
 
-        A new player starts from 0, and `points` may be negative. Two awards may arrive at the same
-        moment: both must count, and each caller gets the total just after its own award.
+        Ada was on 100 when runs of 50 and 20 ended at the same moment. Both counted, as they must.
+        But both banners said 170, when the earlier one should have said 150 or 120. Mend it.
     """,
     example="""
-        >>> award(r, "league", "ada", 50)
+        >>> award(r, "cup", "ada", 50)
         50.0
-        >>> award(r, "league", "ada", -20)
+        >>> award(r, "cup", "ada", -20)
         30.0
     """,
     hints=[
-        "If you read the total in one command and write it in another, what can happen between?",
-        "`r.zincrby` takes the key, then the step, then the member. Look at what it returns.",
+        "Write out the commands of Ada's two runs in an order that gives both banners 170.",
+        "The total has to come from the same step that adds the points. Is a reply going to waste?",
     ],
 )
 
 
 @award.starter
 def _(r, key, player, points):
-    raise NotImplementedError
+    r.zincrby(key, points, player)
+    return r.zscore(key, player)
 
 
 @award.solution
@@ -76,8 +79,19 @@ def _(draw):
 
     One command can both add the points and tell you the new total.
     """
-    yield given("cup", ZSet({"ada": 10 * draw.integer(0, 10)}))
-    yield together(call("cup", "ada", 50), call("cup", "ada", 20))
+    yield given("cup", ZSet(draw.each([{"ada": 100}, {}])))
+    yield together(call("cup", "ada", 50), call("cup", draw.each(["ada", "ada", "bo"]), 20))
+
+
+@award.check(cases=1)
+def _(draw):
+    """Any points.
+
+    A total keeps its fraction and all its digits, and a player on 0 stays on the board.
+    """
+    player, points = draw.any_name(), draw.any_score()
+    for step in [points, -points, points, 1]:
+        yield call("cup", player, step)
 
 
 @award.also_right
@@ -94,8 +108,9 @@ def _(r, key, player, points):
 
 @award.wrong("Another client can run between")
 def _(r, key, player, points):
-    r.zincrby(key, points, player)
-    return r.zscore(key, player)
+    return (
+        r.pipeline(transaction=False).zincrby(key, points, player).zscore(key, player).execute()[1]
+    )
 
 
 @award.wrong("Is a return missing")
@@ -109,7 +124,8 @@ winner = Exercise(
     title="Find the bugs: one winner, two hats",
     prompt="""
         Prizes go out best player first. `next_winner(r)` should take the top player off the sorted
-        set `prize-queue` and return their name, or return `None` when nobody is left.
+        set `prize-queue` and return their name, or return `None` when nobody is left. A tie goes
+        to the player whom Redis lists first from the top.
 
         Two processes hand out prizes. Last week the champion got two hats, and the job ended with
         a traceback. Mend both bugs.
@@ -162,7 +178,7 @@ def _(draw):
 
     Return just the name, and None once the queue is empty.
     """
-    board = draw.board(high=4)
+    board = draw.any_board()
     yield given("prize-queue", board)
     for _ in range(len(board) + 1):
         yield call()
@@ -317,6 +333,19 @@ def _(draw):
     yield crash(call(a_match(draw, ["ada", "bo"], fewest=2)))
 
 
+@match.check(round_trips=1, cases=1)
+def _(draw):
+    """Any points, and no awards at all.
+
+    A total of 0 is a total, and not None. A total keeps its fraction and all its digits.
+    """
+    player, points = draw.any_name(), draw.any_score()
+    yield call([(player, points)])
+    yield given("tournament", ZSet({player: 0, "bo": -10}))
+    yield call([(player, points), ("zed", points), (player, -points), ("bo", points)])
+    yield call([])
+
+
 @match.also_right
 def _(r, awards):
     script = """
@@ -358,6 +387,14 @@ def _(r, awards):
     return pipe.execute()
 
 
+@match.wrong("A total of 0 is a total")
+def _(r, awards):
+    pipe = r.pipeline()
+    for player, points in awards:
+        pipe.zadd("tournament", {player: points}, xx=True, incr=True)
+    return [total or None for total in pipe.execute()]
+
+
 # ---------------------------------------------------------------------------------------------
 fame = Exercise(
     "enter_hall",
@@ -369,7 +406,7 @@ fame = Exercise(
         stay in Redis's own order.
 
         `size` may be smaller than it was last time. The hall must never be left too large, even by
-        a process that dies part way.
+        two runs at the same moment, or by a process that dies part way.
     """,
     example="""
         >>> enter_hall(r, "ada", 300, 2), enter_hall(r, "bo", 150, 2)
@@ -446,6 +483,38 @@ def _(draw):
     """
     yield given("hall", draw.board(low=2, high=2))
     yield crash(call("max", 100, 2))
+
+
+@fame.check(cases=1)
+def _(draw):
+    """A smaller hall.
+
+    Every call trims the hall to size, even one that brings no new best. A tie for the last place
+    goes by Redis's order, and a score can be negative, fractional or huge.
+    """
+    board = draw.any_board(empty=False)
+    ranking = board.descending()
+    (best, high), (last, low) = ranking[0], ranking[-1]
+    for player, score, size in [
+        (last, low - 1, max(1, len(board) - 1)),
+        (best, high, 1),
+        ("zoe", low, len(board)),
+        ("#1", low, len(board)),
+        ("zoe", low - 1, len(board) + 1),
+        (last, high + 0.5, 2),
+    ]:
+        yield given("hall", board)
+        yield call(player, score, size)
+
+
+@fame.check(cases=1)
+def _(draw):
+    """Two runs, and one free place.
+
+    The hall can fill up between a command that counts it and a command that adds to it.
+    """
+    yield given("hall", ZSet({"ada": 100}))
+    yield together(call("bo", 50, 2), call("cy", 70, 2))
 
 
 @fame.also_right
@@ -548,9 +617,12 @@ def _(draw):
 
     However long a run takes, its time must not spill over into the points.
     """
-    points = draw.integer(0, 900)
-    yield call("ada", points, 1)
-    yield call("bo", points + 1, 86_400_000)
+    points = draw.any_integer(0, 900)
+    quick, slow = draw.each([("ada", "bo"), ("bo", "ada"), ("zoe", "bo")])
+    yield call(quick, points, 1)
+    yield call(slow, points + 1, 86_400_000)
+    yield call("cy", points + 1, 86_399_999)
+    yield call("dee", points, 2)
 
 
 @trial.check(cases=3)
@@ -572,9 +644,23 @@ def _(draw):
 
     Past 2**53 a score loses its lowest digits. Leave the time enough room, but not far more.
     """
-    ms = draw.integer(1, 1000)
-    for later, player in enumerate(["ada", "bo", "cy"]):
+    ms = draw.each([1, 500, 86_399_998])
+    for later, player in enumerate(draw.each([["ada", "bo", "cy"], ["cy", "bo", "ada"]])):
         yield call(player, 1_000_000, ms + later)
+
+
+@trial.check(cases=1)
+def _(draw):
+    """A poor run by anyone.
+
+    A name comes back just as it was given, and a run of 0 points is on the board.
+    """
+    player = draw.any_name()
+    yield call(player, 0, 86_400_000)
+    yield wait(400 * DAY)
+    for ms, other in enumerate(["x", "y", "z"], 1):
+        yield call(other, 0, ms)
+    yield call(player, 1, 86_400_000)
 
 
 @trial.also_right
@@ -618,9 +704,9 @@ first = Exercise(
 
         where `now` is the Unix time of the player's latest award, in whole seconds.
 
-        Write `award_at(r, player, points, now)`. It adds `points`, which is 1 or more, to the
-        total, replaces the time, and returns the new total. Totals stay below 900,000. Two awards
-        may arrive at once, and both must count.
+        Write `award_at(r, player, points, now)`. It adds `points`, a whole number from 1 up, to
+        the total, replaces the time, and returns the new total. Totals stay below 900,000. Two
+        awards may arrive at once, and both must count.
     """,
     example="""
         >>> award_at(r, "ada", 30, 1_772_409_600), award_at(r, "ada", 20, 1_772_409_660)
@@ -651,6 +737,9 @@ def _(r, player, points, now):
     The new score depends on the old one in a way that no command knows, so Python has to do the
     sum. `WATCH` makes that safe: if the league changes after we start watching, the write is
     refused and we read again. The order matters. A read made *before* the `WATCH` is unguarded.
+
+    redis-py also raises `WatchError` when the connection is lost, with that error as its context.
+    The transaction may then have run, and going round again would add the points twice.
     """
     while True:
         with r.pipeline() as pipe:
@@ -661,8 +750,9 @@ def _(r, player, points, now):
             try:
                 pipe.execute()
                 return total
-            except WatchError:
-                continue
+            except WatchError as error:
+                if isinstance(error.__context__, RedisError):
+                    raise  # The connection was lost, and EXEC may have run.
 
 
 @first.model
@@ -686,14 +776,30 @@ def _(draw):
         yield call(draw.choice(["ada", "bo"]), 10 * draw.integer(1, 5), MONDAY + 60 * turn)
 
 
-@first.check(cases=2)
+@first.check(cases=1)
 def _(draw):
     """Two awards at once.
 
     WATCH the key before you read it, and start again from the read after a WatchError.
     """
-    yield call("ada", 10 * draw.integer(1, 9), MONDAY)
-    yield together(call("ada", 50, MONDAY + 60), call("ada", 20, MONDAY + 60))
+    before, other = draw.each([(30, "ada"), (0, "ada"), (30, "bo")])
+    if before:
+        yield call("ada", before, MONDAY)
+    yield together(call("ada", 50, MONDAY + 60), call(other, 20, MONDAY + 60))
+
+
+@first.check(cases=1)
+def _(draw):
+    """The highest totals.
+
+    Such a score has 16 digits, and the last is a second. Lua's tostring keeps only 14.
+    """
+    player, total = draw.any_name(), draw.any_integer(4, 899_999)
+    yield call(player, total - 3, MONDAY + 1)
+    yield call(player, 1, MONDAY + 1)
+    yield call(player, 1, MONDAY + 2)
+    yield call(player, 1, draw.each([MONDAY, 4 * MONDAY]))
+    yield call("zoe", 899_999, MONDAY + 3)
 
 
 @first.also_right
@@ -729,29 +835,41 @@ def _(r, player, points, now):
     return total
 
 
+@first.wrong("has 16 digits")
+def _(r, player, points, now):
+    script = """
+        local total = math.floor((redis.call('ZSCORE', KEYS[1], ARGV[1]) or 0) / 1e10) + ARGV[2]
+        redis.call('ZADD', KEYS[1], '' .. (total + 1) * 1e10 - 1 - ARGV[3], ARGV[1])
+        return total
+    """
+    return r.eval(script, 1, "league", player, points, now)
+
+
 # ---------------------------------------------------------------------------------------------
 once = Exercise(
     "award_once",
     title="Exactly once",
     prompt="""
-        Now build what `event_id` does. Write `award_once(r, event, player, points)`. The first
-        time that it sees `event`, it adds the points in the sorted set `league` and returns `True`.
-        For a repeat, it changes nothing and returns `False`.
+        When the game hears nothing back about an award, it sends it again. So that no award counts
+        twice, each comes with an id of its own, `event`, such as `"run-1"`.
 
-        To remember an event, set the key `event:<event>` to `1`, to expire a day (86,400 seconds)
-        after it was counted.
+        Write `award_once(r, event, player, points)`. For a new id, it adds the points to the player
+        in the sorted set `league`, and returns `True`. It also remembers the id, by setting the key
+        `event:<event>` to `1` for a day (86,400 seconds). For an id that it remembers, it changes
+        nothing and returns `False`.
 
-        - Two copies of an event may arrive at the same moment.
-        - The process may die between any two commands. The game then sends the event again, and it
-          must end up counted once.
-        - Any request may reach Redis twice, except that redis-py never resends while a pipeline is
-          watching a key.
+        The points must count exactly once when:
+
+        - two copies of an event arrive at the same moment;
+        - your process dies between any two commands, and the game sends the event again;
+        - a reply from Redis is lost, and redis-py sends that request again by itself. (It never
+          does so for a pipeline that is watching a key.)
     """,
     example="""
-        >>> award_once(r, "run-1", "ada", 50), award_once(r, "run-1", "ada", 50)
+        >>> award_once(r, "run-1", "cy", 40), award_once(r, "run-1", "cy", 40)
         (True, False)
-        >>> r.zscore("league", "ada"), r.ttl("event:run-1")
-        (50.0, 86400)
+        >>> r.zscore("league", "cy"), r.ttl("event:run-1")
+        (40.0, 86400)
     """,
     hints=[
         "Remember first, and a crash loses the award. Add first, and a crash lets it count twice. "
@@ -775,7 +893,8 @@ def _(r, event, player, points):
     Three things must act as one: looking for the id, storing it, and adding the points. The
     transaction joins the two writes, so a crash leaves both or neither. `WATCH` joins the look to
     them: if another copy stores the id first, our transaction is refused, and the next time round
-    we find the id.
+    we find the id. After a lost connection we raise instead, because that id could be our own, and
+    `False` would then be a lie.
 
     We watch the event's key and not the league, so different events never get in each other's way.
     In lesson 5 you will meet Lua, which does all three in one round trip, as `Leaderboard` does.
@@ -792,8 +911,9 @@ def _(r, event, player, points):
             try:
                 pipe.execute()
                 return True
-            except WatchError:
-                continue
+            except WatchError as error:
+                if isinstance(error.__context__, RedisError):
+                    raise  # The connection was lost, and EXEC may have run.
 
 
 @once.model
@@ -819,6 +939,19 @@ def _(draw):
     for _ in draw.repeat(1, 3):
         yield wait(draw.choice([0, 3600, DAY + 1]))
         yield call(draw.choice(["run-1", "run-2"]), "ada", 50)
+
+
+@once.check(cases=1)
+def _(draw):
+    """Any id, and any points.
+
+    The id alone makes an event a repeat. An award of 0 points is an event like any other.
+    """
+    event, player = draw.any_name(), draw.any_name()
+    yield call(event, player, draw.any_score())
+    yield wait(draw.any_pause(DAY))
+    yield call(event, "zoe", 5)
+    yield call("run-2", player, -1)
 
 
 @once.check(cases=1)

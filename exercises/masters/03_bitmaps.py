@@ -81,17 +81,23 @@ def _(draw):
     for _ in draw.repeat(2, 5):
         yield call(draw.choice([0, 7, 20]), when, "UTC")
         when += timedelta(days=draw.integer(0, 1))
+    for user_id in [0, 1, 0]:
+        yield call(user_id, when, "UTC")
 
 
-@fish.check(cases=4)
+@fish.check(cases=1)
 def _(draw):
     """Whose midnight.
 
     Convert the moment to the named zone before taking its date. Its clocks change in summer.
     """
-    yield call(draw.integer(0, 9), datetime(2026, 3, 2, 4, 30, tzinfo=UTC), "America/New_York")
-    yield call(draw.integer(0, 9), datetime(2026, 7, 2, 4, 30, tzinfo=UTC), "America/New_York")
-    yield call(draw.integer(0, 9), NOON + timedelta(hours=draw.integer(0, 11)), "Asia/Tokyo")
+    zone = draw.each(["America/New_York", "Asia/Kolkata", "Pacific/Auckland"])
+    user_id = draw.integer(0, 2000)
+    # Winter, summer, the days on which New York's clocks change, and a New Year.
+    for month, day in [(3, 2), (7, 2), (3, 9), (11, 2), (1, 1)]:
+        midnight = datetime(2026, month, day, tzinfo=ZoneInfo(zone)).astimezone(UTC)
+        yield call(user_id, midnight - timedelta(seconds=1), zone)
+        yield call(user_id, midnight, zone)
 
 
 @fish.check(cases=2)
@@ -101,7 +107,7 @@ def _(draw):
     One command can both set the bit and tell you what it was.
     """
     user_id = draw.integer(0, 20)
-    yield together(call(user_id, NOON, "UTC"), call(user_id, NOON, "UTC"))
+    yield together(call(user_id, NOON, "UTC"), call(user_id + draw.each([0, 1]), NOON, "UTC"))
 
 
 @fish.also_right
@@ -207,13 +213,26 @@ def _(draw):
     yield call("today")
 
 
-@who.check(cases=1)
+@who.check(round_trips=1, cases=1)
 def _(draw):
     """A day when nobody came.
 
     GET of a missing key gives None, and the answer is an empty list.
     """
     yield call(draw.choice(["today", "tomorrow"]))
+
+
+@who.check(round_trips=1, cases=1)
+def _(draw):
+    """Any bitmap.
+
+    Go through every byte: full ones, empty ones, and pairs that happen to spell a letter.
+    """
+    key = draw.any_name()
+    yield given(key, draw.any_bits())
+    yield call(key)
+    yield given(key, Bits(draw.each([[2, 10, 12, 14], [4, 6, 10], [20_000]])))
+    yield call(key)
 
 
 @who.also_right
@@ -255,8 +274,8 @@ absent = Exercise(
     """,
     example="""
         >>> for user_id in [2, 3, 5, 7, 11, 100]:
-        ...     old = r.setbit("today", user_id, 1)
-        >>> count_absent(r, "today", 100)
+        ...     old = r.setbit("sunday", user_id, 1)
+        >>> count_absent(r, "sunday", 100)
         95
     """,
     hints=[
@@ -290,7 +309,7 @@ def _(db, key, players):
     return len(set(range(players)) - db.get(key, set()))
 
 
-@absent.check(round_trips=1, forbid=["GET", "GETRANGE", "MGET"], cases=10)
+@absent.check(round_trips=1, cases=10)
 def _(draw):
     """Everyone who stayed away.
 
@@ -311,7 +330,7 @@ def _(draw):
     yield call("today", players)
 
 
-@absent.check(cases=2)
+@absent.check(round_trips=1, cases=2)
 def _(draw):
     """No players yet.
 
@@ -321,9 +340,23 @@ def _(draw):
     yield call("today", 0)
 
 
+@absent.check(round_trips=1, max_bytes=100, cases=1)
+def _(draw):
+    """Any bitmap, counted where it is.
+
+    Let Redis count. The last player can be anywhere in a byte, or far past the bitmap's end.
+    """
+    key, came = draw.any_name(), draw.any_bits()
+    yield given(key, came)
+    for players in [1, 7, 8, 9, 64, 4000]:
+        yield call(key, players)
+    yield given(key, Bits([*came, 9000, 20_000]))
+    yield call(key, 10_000)
+
+
 @absent.also_right
 def _(r, key, players):
-    everyone, testers = r.pipeline().bitcount(key).bitcount(key, players, 2**32, "BIT").execute()
+    everyone, testers = r.pipeline().bitcount(key).bitcount(key, players, -1, "BIT").execute()
     return players - (everyone - testers)
 
 
@@ -343,6 +376,12 @@ def _(r, key, players):
     return players - r.bitcount(key, 0, players - 1, "BIT")
 
 
+@absent.wrong("Let Redis count")
+def _(r, key, players):
+    data = r.execute_command("GET", key, NEVER_DECODE=True) or b""
+    return players - "".join(f"{byte:08b}" for byte in data)[:players].count("1")
+
+
 # ---------------------------------------------------------------------------------------------
 longest = Exercise(
     "longest_streak",
@@ -358,8 +397,8 @@ longest = Exercise(
     example="""
         >>> from datetime import date
         >>> for day in ["02", "03", "04", "06"]:
-        ...     old = r.setbit(f"came:2026-03-{day}", 7, 1)
-        >>> longest_streak(r, 7, date(2026, 3, 1), date(2026, 3, 6))
+        ...     old = r.setbit(f"came:2026-03-{day}", 8, 1)
+        >>> longest_streak(r, 8, date(2026, 3, 1), date(2026, 3, 6))
         3
     """,
     hints=[
@@ -418,23 +457,33 @@ def _(draw):
     yield call(user_id, MONDAY, last)
 
 
-@longest.check(round_trips=1, cases=10)
+@longest.check(round_trips=1, cases=1)
 def _(draw):
     """Gaps in the record.
 
     A missed day ends a run, and the longest run need not be the latest. The bits are in the list
     that execute() returns: pipe.getbit only queues the command.
     """
-    first = MONDAY - timedelta(days=3)
-    runs = [draw.integer(2, 4), draw.integer(1, 4), draw.integer(0, 1)]
-    day = first
-    for length in runs:
+    first = day = draw.any_day() - timedelta(days=2)
+    for length in draw.each([(3, 1, 1), (1, 3, 2), (2, 0, 3), (2, 2, 0), (0, 1, 0)]):
         for _ in range(length):
             yield given(f"came:{day}", Bits([3]))
             day += timedelta(days=1)
         day += timedelta(days=1)
     yield call(3, first, day - timedelta(days=2))
-    yield call(4, first, first)
+    yield call(3, first, first)
+    yield call(4, first, first + timedelta(days=1))
+
+
+@longest.check(round_trips=1, cases=1)
+def _(draw):
+    """A year's review.
+
+    A streak runs on over the end of a month or a year, and can be longer than 64 days.
+    """
+    for day in days_from(date(2025, 12, 1), date(2026, 2, draw.integer(5, 9))):
+        yield given(f"came:{day}", Bits([9]))
+    yield call(9, date(2025, 2, 14), date(2026, 2, 14))
 
 
 @longest.also_right
@@ -529,7 +578,7 @@ def _(db, joined_on, days):
 TUESDAY, WEDNESDAY = date(2026, 3, 3), date(2026, 3, 4)
 
 
-@back.check(forbid=["GET", "GETRANGE", "MGET"], cases=12)
+@back.check(cases=8)
 def _(draw):
     """Joined that day, and came at least once.
 
@@ -542,6 +591,22 @@ def _(draw):
         yield given(f"came:{day}", Bits(draw.sample(range(1, 12), 0, 5)))
     yield call(MONDAY, days)
     yield call(TUESDAY, days[:1])
+
+
+@back.check(max_bytes=200, cases=1)
+def _(draw):
+    """Quiet days, and bitmaps of any length.
+
+    A day with no key adds nobody, a regular counts once, and every day in the list matters.
+    """
+    days = days_from(MONDAY, MONDAY + timedelta(days=4))
+    cohort = draw.any_bits()
+    yield given(f"joined:{MONDAY}", Bits([*cohort, 30, 31, 5000]))
+    yield given(f"came:{MONDAY}", Bits([30, 9000]))
+    yield given(f"came:{days[2]}", Bits([*cohort, 30]))
+    yield given(f"came:{days[4]}", Bits([31, 5000]))
+    for asked in [days, days[:1], days[1:2], [days[4], days[0], days[4]]]:
+        yield call(MONDAY, asked)
 
 
 def two_days(draw):
@@ -557,7 +622,8 @@ def _(draw):
     One report must never count, overwrite or delete the other's scratch key.
     """
     yield from two_days(draw)
-    yield together(call(MONDAY, [TUESDAY]), call(MONDAY, [WEDNESDAY]))
+    other = draw.each([call(MONDAY, [WEDNESDAY]), call(TUESDAY, [TUESDAY])])
+    yield together(call(MONDAY, [TUESDAY]), other)
 
 
 @back.check(cases=1)
@@ -676,14 +742,14 @@ def _(db, name, first_id, last_id):
     )
 
 
-def sharded(ids):
+def sharded(ids, name="day"):
     shards = sorted({user_id // SHARD_IDS for user_id in ids})
-    yield given("day:shards", set(map(str, shards)))
+    yield given(f"{name}:shards", set(map(str, shards)))
     for shard in shards:
-        yield given(f"day:{shard}", Bits(n % SHARD_IDS for n in ids if n // SHARD_IDS == shard))
+        yield given(f"{name}:{shard}", Bits(n % SHARD_IDS for n in ids if n // SHARD_IDS == shard))
 
 
-@between.check(forbid=["GET", "GETRANGE", "MGET"], cases=6)
+@between.check(round_trips=2, cases=6)
 def _(draw):
     """A range inside one shard.
 
@@ -728,6 +794,27 @@ def _(draw):
     yield call("day", draw.integer(0, 9), 4_000_000_500)
 
 
+@between.check(round_trips=2, max_bytes=100, cases=1)
+def _(draw):
+    """Ranges that end at a shard's edge.
+
+    A shard's number comes back as text, in which "9" is above "10". Both of a shard's ends count.
+    """
+    name = draw.any_name()
+    yield from sharded([0, 999, 2000, 2999, 9000, 9999, 10_000, 10_001, 100_999], name)
+    for first, last in draw.each(
+        [
+            [(0, 0), (999, 999), (1, 998)],
+            [(2000, 10_000), (2001, 9999)],
+            [(9999, 10_000), (10_000, 10_000)],
+            [(1000, 1999), (3000, 8999), (0, 101_000)],
+            [(10_001, 100_998), (1, 100_999)],
+            [(2999, 9000), (101_000, 200_000)],
+        ]
+    ):
+        yield call(name, first, last)
+
+
 @between.also_right
 def _(r, name, first_id, last_id):
     (low, start), (high, end) = divmod(first_id, SHARD_IDS), divmod(last_id, SHARD_IDS)
@@ -764,4 +851,16 @@ def _(r, name, first_id, last_id):
         base = int(shard) * SHARD_IDS
         if base <= last_id:
             pipe.bitcount(f"{name}:{shard}", max(first_id - base, 0), last_id - base)
+    return sum(pipe.execute())
+
+
+@between.wrong("comes back as text")
+def _(r, name, first_id, last_id):
+    pipe = r.pipeline()
+    for shard in sorted(r.smembers(f"{name}:shards")):
+        base = int(shard) * SHARD_IDS
+        if base > last_id:
+            break
+        if base + SHARD_IDS > first_id:
+            pipe.bitcount(f"{name}:{shard}", max(first_id - base, 0), last_id - base, "BIT")
     return sum(pipe.execute())

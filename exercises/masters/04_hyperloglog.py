@@ -7,6 +7,7 @@ Python `date`, which an f-string writes in just that form.
 """
 
 from datetime import date, timedelta
+from zlib import adler32
 
 from helpers.practice.authoring import (
     Exercise,
@@ -77,21 +78,22 @@ def _(r, page, first, last):
 
 @reach.model
 def _(db, page, first, last):
-    wanted = [key for key in db if f"uv:{page}:{first}" <= key <= f"uv:{page}:{last}"]
-    return len(set().union(*[db[key] for key in wanted]))
+    days = map(date.fromordinal, range(first.toordinal(), last.toordinal() + 1))
+    return len(set().union(*[db.get(f"uv:{page}:{day}", ()) for day in days]))
 
 
-@reach.check(cases=5)
+@reach.check(cases=1)
 def _(draw):
     """Both ends are included.
 
-    The last day counts too, also when it is in the next month.
+    The last day counts too, also when it is in another month or year.
     """
-    first = draw.choice([MONDAY, date(2026, 3, 31)])
-    for number in range(-1, 3):
-        yield given(f"uv:/play:{first + timedelta(days=number)}", Sketch({f"v{number + 1}"}))
-    yield call("/play", first, first + timedelta(days=1))
-    yield call("/play", first, first)
+    page, first = f"/{draw.any_name()}", draw.any_day()
+    for number, later in enumerate([-1, 0, 1, 2, 400, 401]):
+        yield given(f"uv:{page}:{first + timedelta(days=later)}", Sketch({f"v{number}"}))
+    yield given(f"uv:{page}/more:{first}", Sketch({"v9"}))
+    for length in [1, 0, draw.each([2, 40, 400])]:
+        yield call(page, first, first + timedelta(days=length))
 
 
 @reach.check(cases=10)
@@ -189,15 +191,18 @@ def _(db, visitor):
 LOOKALIKES = [("v41", "v121"), ("v135", "v162"), ("v384", "v400"), ("v234", "v498")]
 
 
-@gift.check(cases=8)
+@gift.check(cases=3)
 def _(draw):
     """One gift each, for ever.
 
     Return True for a visitor's first call, and False for every later one.
     """
-    for _ in draw.repeat(2, 6):
+    for visitor in ["ada", "bo", "ada", "ada"]:
+        yield call(visitor)
+    yield wait(draw.each([DAY, 36_500 * DAY]))
+    for _ in draw.repeat(1, 3):
         yield call(draw.choice(["ada", "bo", "cy"]))
-        yield wait(draw.choice([0, 400 * DAY]))
+    yield call("ada")
 
 
 @gift.check(cases=4)
@@ -206,7 +211,7 @@ def _(draw):
 
     These two ids land in the same register with the same wait, so no sketch can tell them apart.
     """
-    for visitor in draw.choice(LOOKALIKES):
+    for visitor in draw.each(LOOKALIKES):
         yield call(visitor)
 
 
@@ -217,7 +222,41 @@ def _(draw):
     Use one command that both adds the visitor and says whether they were new.
     """
     visitor = draw.player()
-    yield together(call(visitor), call(visitor))
+    yield together(call(visitor), call(draw.each([visitor, "zoe"])))
+
+
+@gift.check(cases=1)
+def _(draw):
+    """Names that are nearly the same.
+
+    Keep each name whole and as it was given. Tidying it or shortening it makes two people one.
+    """
+    name = draw.any_name()
+    long = name * 40
+    alike = [name + "!", name, name.upper() + " ", name + " ", long + "1", long + "2", name[::-1]]
+    # "plumless" and "buckeroo" have the same CRC-32.
+    for visitor in [*alike, "Eve", "eve", "7", "07", "plumless", "buckeroo", name]:
+        yield call(visitor)
+
+
+def room_for_everyone(db):
+    bits = [
+        isinstance(value, Sketch) or (isinstance(value, str) and "\0" in value)
+        for value in db.values()
+    ]
+    if bits and all(bits) and not any("visitor" in key for key in db):
+        return "All that you store is bitmaps or sketches, in which two names can share a place."
+    return None
+
+
+@gift.check(inspect=room_for_everyone, cases=1)
+def _(draw):
+    """However many visitors come.
+
+    There are more names than bits, so sooner or later a newcomer is taken for somebody else.
+    """
+    for number in range(3):
+        yield call(f"visitor-{number}")
 
 
 @gift.also_right
@@ -240,6 +279,11 @@ def _(r, visitor):
     return True
 
 
+@gift.wrong("more names than bits")
+def _(r, visitor):
+    return not r.setbit("welcomed", adler32(visitor.encode()) % 99_991, 1)
+
+
 # ---------------------------------------------------------------------------------------------
 report = Exercise(
     "morning_report",
@@ -254,9 +298,9 @@ report = Exercise(
     """,
     example="""
         >>> from datetime import date
-        >>> r.pfadd("uv:/play:2026-03-02", "ada", "bo"), r.pfadd("uv:/shop:2026-03-02", "bo")
+        >>> r.pfadd("uv:/play:2026-04-06", "ada", "bo"), r.pfadd("uv:/shop:2026-04-06", "bo")
         (1, 1)
-        >>> morning_report(r, ["/play", "/shop", "/help"], date(2026, 3, 2))
+        >>> morning_report(r, ["/play", "/shop", "/help"], date(2026, 4, 6))
         ({'/play': 2, '/shop': 1, '/help': 0}, 2)
     """,
     hints=[
@@ -325,6 +369,22 @@ def _(draw):
     yield call(draw.sample(PAGES, 2, 3), MONDAY)
 
 
+@report.check(round_trips=1, cases=1)
+def _(draw):
+    """Just these pages, on just this day.
+
+    Keep each page's name as it was given. The total leaves out pages that nobody asked about.
+    """
+    page, day = f"/{draw.any_name()}", draw.any_day()
+    yield given(f"uv:{page}:{day}", Sketch({"v0", "v1"}))
+    yield given(f"uv:/play:{day}", Sketch({"v1", "v2", "v3"}))
+    yield given(f"uv:/shop:{day}", Sketch({"v1", "v4"}))
+    yield given(f"uv:site:{day}", Sketch({"v5", "v6"}))
+    for pages in [[page], ["/help"], ["/play", "/help", page], ["/shop", page, "/play"]]:
+        yield call(pages, day)
+    yield call([page], day + timedelta(days=1))
+
+
 @report.also_right
 def _(r, pages, day):
     keys = [f"uv:{page}:{day}" for page in pages]
@@ -368,11 +428,11 @@ view = Exercise(
     """,
     example="""
         >>> from datetime import date
-        >>> record_view(r, "/play", "ada", date(2026, 3, 2))
-        >>> record_view(r, "/shop", "ada", date(2026, 3, 2))
-        >>> r.pfcount("uv:/shop:2026-03-02"), r.pfcount("uv:site:2026-03-02")
+        >>> record_view(r, "/play", "ada", date(2026, 5, 4))
+        >>> record_view(r, "/shop", "ada", date(2026, 5, 4))
+        >>> r.pfcount("uv:/shop:2026-05-04"), r.pfcount("uv:site:2026-05-04")
         (1, 1)
-        >>> r.ttl("uv:site:2026-03-02")
+        >>> r.ttl("uv:site:2026-05-04")
         2592000
     """,
     hints=[
@@ -413,16 +473,17 @@ def _(db, page, visitor, day):
         db.expire(key, 30 * DAY)
 
 
-@view.check(cases=4)
+@view.check(cases=1)
 def _(draw):
     """Views reach both sketches.
 
     Add the visitor to each sketch first, and then give it its 30 days.
     """
-    day = MONDAY + timedelta(days=draw.integer(0, 3))
-    for number in range(4):
-        yield call("/play", f"v{number}", day)
-    yield call(draw.choice(PAGES), "v0", day)
+    page, day, visitor = f"/{draw.any_name()}", draw.any_day(), draw.any_name()
+    for each in [page, *PAGES]:
+        yield call(each, visitor, day)
+    for other in ["Eve", "eve", "EVE", "v0"]:
+        yield call(page, other, day)
 
 
 @view.check(cases=3)
@@ -434,6 +495,8 @@ def _(draw):
     yield call("/play", "v0", MONDAY)
     yield wait(3600 * draw.integer(1, 20))
     yield call("/play", "v0", MONDAY)
+    yield wait(draw.any_pause(30 * DAY))
+    yield call("/shop", "v0", MONDAY)
 
 
 @view.check(cases=2)
@@ -443,6 +506,8 @@ def _(draw):
     Both sketches and both TTLs belong in one transaction.
     """
     yield crash(call(draw.choice(PAGES), "v0", MONDAY))
+    yield wait(3600)
+    yield crash(call("/play", "v1", MONDAY))
 
 
 @view.check(cases=2)
@@ -496,13 +561,13 @@ rolling = Exercise(
     """,
     example="""
         >>> from datetime import date
-        >>> r.pfadd("uv:/play:2026-03-02", "ada"), r.pfadd("uv:/play:2026-03-08", "bo")
+        >>> r.pfadd("uv:/hats:2026-03-02", "ada"), r.pfadd("uv:/hats:2026-03-08", "bo")
         (1, 1)
-        >>> refresh_last_week(r, "/play", date(2026, 3, 8))
+        >>> refresh_last_week(r, "/hats", date(2026, 3, 8))
         2
-        >>> r.pfadd("uv:/play:2026-03-09", "bo")
+        >>> r.pfadd("uv:/hats:2026-03-09", "bo")
         1
-        >>> refresh_last_week(r, "/play", date(2026, 3, 9))
+        >>> refresh_last_week(r, "/hats", date(2026, 3, 9))
         1
     """,
     hints=[
@@ -549,16 +614,17 @@ def _(db, page, today):
     return len(db[f"uv:{page}:last7"])
 
 
-@rolling.check(cases=4)
+@rolling.check(cases=1)
 def _(draw):
     """Seven days, ending today.
 
     Today and the six days before it count. The same weekday of last week does not.
     """
-    today = MONDAY + timedelta(days=draw.integer(0, 9))
-    for ago in range(8):
-        yield given(f"uv:/play:{today - timedelta(days=ago)}", Sketch({f"v{ago}"}))
-    yield call("/play", today)
+    page, today = f"/{draw.any_name()}", draw.any_day() + timedelta(days=2)
+    for ago in range(-1, 8):
+        visitors = Sketch({f"v{2 * ago + 2}", f"v{2 * ago + 3}", "v30"})
+        yield given(f"uv:{page}:{today - timedelta(days=ago)}", visitors, ttl=30 * DAY)
+    yield call(page, today)
 
 
 @rolling.check(cases=5)
@@ -570,6 +636,8 @@ def _(draw):
     yield given("uv:/shop:last7", Sketch({"v35", "v36", "v37"}))
     yield given(f"uv:/shop:{MONDAY}", audience(draw, fewest=1))
     yield call("/shop", MONDAY)
+    yield given(f"uv:/shop:{MONDAY + timedelta(days=7)}", Sketch({"v33"}))
+    yield call("/shop", MONDAY + timedelta(days=7))
 
 
 @rolling.check(cases=2)
@@ -690,7 +758,7 @@ def _(draw):
 
     Neighbouring rooms join, and the flip that used to tell them apart now starts the wait.
     """
-    yield call([draw.integer(1, 9) for _ in range(draw.choice([4, 2, 8, 16]))])
+    yield call([draw.integer(1, 9) for _ in range(draw.each([4, 2, 8, 16, 256]))])
 
 
 @halve.check
@@ -700,7 +768,8 @@ def _(draw):
     A 0 is not a wait. Two empty rooms make an empty room, and an odd room alone gives 1.
     """
     yield call([0, 0, 0, draw.integer(1, 9)])
-    yield call([draw.choice([0, 0, 1, 2, 5]) for _ in range(draw.choice([4, 2, 8, 16]))])
+    yield call([draw.choice([0, 0, 1, 2, 5]) for _ in range(draw.each([4, 2, 8, 16, 256]))])
+    yield call(draw.each([[0, 0], [0, 1], [1, 0], [1, 9], [0, 51], [50, 51]]))
 
 
 @halve.also_right

@@ -4,11 +4,10 @@ The hat shop is safe, so the bots have moved on to the rest of Puffin Dash. Here
 easiest first.
 
 Where a function takes `now`, that is the time in Unix seconds, and it may have a fraction. To run
-Lua, call `r.eval(script, number_of_keys, *keys, *args)`. If you use `register_script` outside your
-function, call the script with `client=r`, so that it goes to the `r` that the checker gives you.
+Lua, call `r.eval(script, number_of_keys, *keys, *args)`. A name may be any text.
 """
 
-from redis import WatchError
+from redis import RedisError, WatchError
 
 from helpers.practice.authoring import NOW, Exercise, call, crash, given, resend, together, wait
 
@@ -60,15 +59,17 @@ def _(db, player, now):
     return db[key] <= 3
 
 
-@chat.check(cases=4)
+@chat.check(cases=1, max_ttl=20)
 def _(draw):
     """Three each.
 
     The third message is allowed and the fourth is not. Each player has their own count.
     """
-    for _ in draw.repeat(4, 5):
-        yield call("ada", NOW)
-    yield call("bo", NOW)
+    player = draw.any_name()
+    for _ in range(5):
+        yield call(player, NOW)
+    for other in ["bo", f"{player}:1", f"{player.upper()} "]:
+        yield call(other, NOW)
 
 
 @chat.check(cases=6, max_ttl=20)
@@ -83,6 +84,19 @@ def _(draw):
         for _ in range(3):
             yield call("ada", NOW)
         yield wait(draw.choice([9, 0.5, 3, 10]))
+
+
+@chat.check(cases=1, max_ttl=20)
+def _(draw):
+    """To the very end of a window.
+
+    A count must last until its window ends, and the next window starts from nothing.
+    """
+    first, last = draw.each([(0, 9.5), (0.25, 9.75), (5, 9.875), (9.5, 9.75), (10, 19.5)])
+    yield wait(first)
+    for pause in [0, 0, 0, last - first, 10 - last % 10, 0, 0, 0]:
+        yield wait(pause)
+        yield call("ada", NOW)
 
 
 @chat.also_right
@@ -178,15 +192,17 @@ def _(db, player):
     return db[key] <= 3
 
 
-@login.check(cases=6)
+@login.check(cases=1)
 def _(draw):
     """Three attempts in 300 seconds.
 
     Only the first attempt starts the countdown. Later ones must not push it back.
     """
-    for _ in draw.repeat(4, 7):
-        yield call("ada")
-        yield wait(draw.choice([0, 20, 70, 160]))
+    player = draw.any_name()
+    for pause in [0, 20, 70, 10, draw.each([199, 199.75, 201, 0, 3000]), 0]:
+        yield wait(pause)
+        yield call(player)
+    yield call("bo")
 
 
 @login.check(cases=2)
@@ -196,6 +212,8 @@ def _(draw):
     The count and its time to live must reach Redis as one step.
     """
     yield crash(call(draw.player()))
+    yield given("logins:zoe", 2, ttl=100)
+    yield crash(call("zoe"))
 
 
 @login.check(cases=3)
@@ -204,7 +222,7 @@ def _(draw):
 
     This key's count will never be 1 again, and it still needs a time to live.
     """
-    yield given("logins:ada", draw.integer(3, 60))
+    yield given("logins:ada", draw.each([57, 1, 2, 3, 0]))
     yield call("ada")
     yield wait(301)
     yield call("ada")
@@ -330,7 +348,7 @@ def _(draw):
     Read, decide and write in one script.
     """
     cost = draw.integer(1, 5)
-    yield given("quota:fans", {"limit": 10, "used": 10 - cost})
+    yield given("quota:fans", {"limit": 10, "used": 10 - draw.each([1, 2]) * cost})
     yield together(call("fans", cost), call("fans", cost))
 
 
@@ -343,6 +361,30 @@ def _(draw):
     yield given("quota:fans", {"limit": 10, "used": draw.integer(0, 5)})
     yield call("fans", 5)
     yield call("fans", 6)
+
+
+@quota.check(round_trips=1, cases=1)
+def _(draw):
+    """Quotas of every size.
+
+    Compare numbers and not text, in which "9" is above "10". Either field may be missing.
+    """
+    site, large = draw.any_name(), 123_456_789_012_345
+    fields, cost = draw.each(
+        [
+            ({"limit": 10}, 9),
+            ({"limit": 9}, 10),
+            ({"limit": 1}, 1),
+            ({"limit": 0}, 1),
+            ({"used": 0}, 1),
+            ({"limit": 5, "used": 8}, 1),
+            ({"limit": large, "used": large - 3}, 2),
+            ({"limit": large}, large),
+        ]
+    )
+    yield given(f"quota:{site}", fields)
+    yield call(site, cost)
+    yield call(site, cost)
 
 
 @quota.also_right
@@ -401,8 +443,9 @@ gift = Exercise(
           gets the same answer.
         - Every key has a time to live of at most 120 seconds.
 
-        This sliding log has two bugs. One is too generous, and the other too harsh. Mend
-        them without breaking any of the other rules.
+        The sliding log below lets a burst of gifts through, and it locks out a player who keeps
+        trying. Mend both faults, and then go through the rules again: the obvious mend can still
+        give a repeated request the wrong answer.
     """,
     example="""
         >>> [allow_gift(r, "ada", f"g{n}", now) for n, now in enumerate([0, 0, 0, 0, 59, 60])]
@@ -467,35 +510,57 @@ def _(db, player, gift_id, now):
     return gift_id in recent
 
 
-@gift.check(cases=2, max_ttl=120)
+@gift.check(cases=1, max_ttl=120)
 def _(draw):
     """Several gifts in one instant.
 
     Each gift needs a member of its own, and each player a log of their own.
     """
-    for number in range(draw.integer(4, 5)):
-        yield call("ada", f"g{number}", NOW)
+    player, prefix = draw.any_name(), draw.any_name()
+    for number in range(5):
+        yield call(player, f"{prefix}{number}", NOW)
     yield call("bo", "g9", NOW)
 
 
-@gift.check(cases=4)
+@gift.check(cases=1, max_ttl=120)
 def _(draw):
     """A player who keeps trying.
 
     A refused gift must not be logged, and an allowed one stops counting at exactly 60 seconds.
     """
-    pause = draw.choice([15, 12, 10, 7.5])
+    pause = draw.each([15, 7.5])
     for number in range(int(60 / pause) + 3):
         yield call("ada", f"g{number}", NOW)
         yield wait(pause)
 
 
-@gift.check(cases=1)
+@gift.check(cases=1, max_ttl=120)
 def _(draw):
-    """Two gifts, and room for one."""
-    yield call("ada", "g0", NOW)
-    yield call("ada", "g1", NOW)
+    """Each gift counts for its own 60 seconds.
+
+    Keep the fraction of each time, and make the log last as long as its newest gift counts.
+    """
+    pauses = draw.each(
+        [
+            [0.75, 0, 0, 59.5, 0.5],
+            [0.25, 0, 0, 59.875, 0.125],
+            [0, 58, 1, 2, 1, 56, 0, 1],
+            [0, 50, 50, 10, 5, 10, 0, 34.5],
+            [0, 0, 0, 600, 0, 0, 0],
+        ]
+    )
+    for number, pause in enumerate(pauses):
+        yield wait(pause)
+        yield call("ada", f"g{number}", NOW)
+
+
+@gift.check(cases=1, max_ttl=120)
+def _(draw):
+    """Two gifts, and room for one or for both."""
+    for number in range(draw.each([2, 1])):
+        yield call("ada", f"g{number}", NOW)
     yield together(call("ada", "g2", NOW), call("ada", "g3", NOW))
+    yield call("ada", "g4", NOW)
 
 
 @gift.check(cases=1)
@@ -515,7 +580,7 @@ def _(draw):
 
     The repeat finds the log full, but it is in there itself. Look for it before you count.
     """
-    for gift_id in ["g0", "g1", "g2", "g2"]:
+    for gift_id in ["g0", "g1", "g1", "g2", "g2", "g3", "g3", "g0"]:
         yield call("ada", gift_id, NOW)
 
 
@@ -532,7 +597,9 @@ def _(r, player, gift_id, now):
             pipe.zremrangebyscore(key, "-inf", now - 60).zadd(key, {gift_id: now}).expire(key, 90)
             try:
                 pipe.execute()
-            except WatchError:
+            except WatchError as error:
+                if isinstance(error.__context__, RedisError):
+                    raise  # The connection was lost, and EXEC may have run.
                 continue
             return True
 
@@ -574,6 +641,17 @@ def _(r, player, gift_id, now):
         return redis.call('EXPIRE', KEYS[1], 60)
     """
     return r.eval(script, 1, f"gifts:{player}", now) == 1
+
+
+@gift.wrong("Keep the fraction of each time")
+def _(r, player, gift_id, now):
+    script = """
+        redis.call('ZREMRANGEBYSCORE', KEYS[1], '-inf', ARGV[1] - 60)
+        if redis.call('ZCARD', KEYS[1]) < 3 then redis.call('ZADD', KEYS[1], ARGV[1], ARGV[2]) end
+        redis.call('EXPIRE', KEYS[1], 120)
+        return redis.call('ZSCORE', KEYS[1], ARGV[2])
+    """
+    return r.eval(script, 1, f"gifts:{player}", int(now), gift_id) is not None
 
 
 # ---------------------------------------------------------------------------------------------
@@ -655,48 +733,76 @@ def _(db, player, cost, now):
     return 0
 
 
-@stamina.check(cases=3, max_ttl=60)
+@stamina.check(cases=1, max_ttl=60)
 def _(draw):
     """Spending, and being refused.
 
     A bucket starts full, a refusal takes nothing, and a cost above 10 gets None.
     """
-    spent = 2 * draw.integer(1, 4)
-    for cost in [spent, 11, 10, 10 - spent]:
-        yield call("ada", cost, NOW)
+    player, spent = draw.any_name(), draw.each([2, 8, 4])
+    for cost in [11, spent, 11, 10, 10 - spent, 2, 1000]:
+        yield call(player, cost, NOW)
     yield call("bo", 10, NOW)
 
 
-@stamina.check(cases=3)
+@stamina.check(cases=1, max_ttl=60)
 def _(draw):
     """A long rest.
 
-    However long the rest, the bucket holds no more than 10.
+    However long the rest, the bucket holds no more than 10. An empty one takes 5 seconds to fill.
     """
-    yield call("ada", 2, NOW)
-    yield wait(draw.choice([3, 4, 30]))
+    spent, rest = draw.each([(2, 3), (2, 1), (10, 3), (10, 5), (10, 5.5), (10, 600)])
+    yield call("ada", spent, NOW)
+    yield wait(rest)
     yield call("ada", 10, NOW)
     yield call("ada", 2, NOW)
 
 
-@stamina.check(cases=8)
+@stamina.check(cases=1, max_ttl=60)
 def _(draw):
     """Parts of a second.
 
     Keep parts of a token. And a number that a script returns loses its fraction, so return
     milliseconds.
     """
+    yield wait(draw.each([0, 0.75]))
     yield call("ada", 10, NOW)
-    for _ in draw.repeat(2, 6):
-        yield wait(draw.choice([0.25, 0.75, 1.25]))
-        yield call("ada", draw.integer(1, 3), NOW)
+    for pause, cost in [(0.25, 1), (0.5, 1), (0.25, 1), (1.25, 3), (0.25, 3), (4.75, 10)]:
+        yield wait(pause)
+        yield call("ada", cost, NOW)
 
 
-@stamina.check(cases=2)
+@stamina.check(cases=1, max_ttl=60)
 def _(draw):
-    """Two calls, and stamina for one."""
-    cost = draw.integer(6, 10)
+    """Two calls, and stamina for one or for both."""
+    cost = draw.each([6, 5])
     yield together(call("ada", cost, NOW), call("ada", cost, NOW))
+    yield call("ada", 1, NOW)
+
+
+@stamina.check(cases=1, max_ttl=60)
+def _(draw):
+    """To within a millisecond.
+
+    Round neither the time nor the tokens, and keep at least three decimals of the wait.
+    """
+    yield call("ada", 10, NOW)
+    for pause, cost in [(draw.each([0.126, 0.497, 0.004]), 1), (0.557, 1), (0.111, 10), (0, 3)]:
+        yield wait(pause)
+        yield call("ada", cost, NOW)
+
+
+@stamina.check(cases=1, max_ttl=60)
+def _(draw):
+    """A puffin that never rests.
+
+    A bucket that is in use must not expire, or it would come back full.
+    """
+    for _ in range(18):
+        yield call("ada", 9, NOW)
+        yield wait(4.25)
+        yield call("ada", 10, NOW)
+        yield wait(0.25)
 
 
 @stamina.also_right
@@ -765,6 +871,11 @@ post = Exercise(
 
         Use **one round trip**. Two calls may arrive together, and `now` never goes backwards.
         Every key needs a time to live of at most 120 seconds, and none may hold over 6 entries.
+
+        You will want to read scores in a script. There, `ZRANGE key 0 -1 WITHSCORES` gives one flat
+        list of text: member, score, member, score. If you call it `log`, then `log[1]` is its first
+        item, `#log` is its length, and `log[#log]` is its last. Lua also has `math.max` and
+        `math.ceil`.
     """,
     example="""
         >>> [allow_post(r, "ada", now) for now in [0, 0.5, 5, 20, 21, 60]]
@@ -775,9 +886,8 @@ post = Exercise(
         "second refuses. Ask both questions before you write anything.",
         "One log of the last 60 seconds can answer both. Its newest entry decides the short limit, "
         "and when it is full its oldest decides the long one.",
-        "In Lua, `ZRANGE key 0 -1 WITHSCORES` gives a flat list: member, score, member, score. "
-        "`#log` is its length, so `log[2]` is the oldest time and `log[#log]` the newest. Return "
-        "`math.ceil` of the longer wait.",
+        "After dropping what is 60 seconds old, `log[2]` is the oldest time and `log[#log]` the "
+        "newest. Return `math.ceil` of the longer wait, or log the comment if there is none.",
     ],
     points=4,
     layout="free",
@@ -833,23 +943,23 @@ def _(db, player, now):
     return seconds
 
 
-@post.check(cases=3, round_trips=1, max_ttl=120)
+@post.check(cases=1, round_trips=1, max_ttl=120, max_members=6)
 def _(draw):
     """Too soon, and then in good time.
 
     A refused comment counts against neither limit. Each player has their own limits.
     """
-    for _ in range(2):
-        pause = draw.integer(0, 4)
-        yield call("ada", NOW)
+    player = draw.any_name()
+    for pause in [draw.each([0, 4, 1]), 2]:
+        yield call(player, NOW)
         yield wait(pause)
-        yield call("ada", NOW)
+        yield call(player, NOW)
         yield wait(5 - pause)
-    yield call("ada", NOW)
+    yield call(player, NOW)
     yield call("bo", NOW)
 
 
-@post.check(cases=4)
+@post.check(cases=2, round_trips=1, max_ttl=120, max_members=6)
 def _(draw):
     """Both limits are full.
 
@@ -862,32 +972,47 @@ def _(draw):
         yield call(player, NOW)
 
 
-@post.check(cases=3)
+@post.check(cases=1, round_trips=1, max_ttl=120, max_members=6)
 def _(draw):
     """Parts of a second.
 
-    Round the wait up. Rounded down, it sends the client back too early, or reads as 0.
+    Round the wait up, and nothing else. Rounded down, it sends the client back too early, or
+    reads as 0.
     """
-    yield call("ada", NOW)
-    yield wait(draw.integer(0, 4) + 0.75)
-    yield call("ada", NOW)
+    pauses = draw.each(
+        [
+            [0, 0.75, 4, 0.25],
+            [0.75, 0.5, 4.25, 0.25],
+            [0.25, 3.5, 1.375, 0.125],
+            [0.75, 5, 5, 49.5, 0.25, 0.25, 4.5],
+            [0.25, 10, 10, 10.5, 0.75],
+        ]
+    )
+    for pause in pauses:
+        yield wait(pause)
+        yield call("ada", NOW)
 
 
-@post.check(cases=3, max_members=6)
+@post.check(cases=1, round_trips=1, max_ttl=120, max_members=6)
 def _(draw):
     """A long conversation.
 
     Comments stop counting at exactly 60 seconds old, and should then be removed.
     """
-    for _ in draw.repeat(12, 14):
+    for pause in draw.each(
+        [[20] * 9, [10] * 20, [50, 5, 5, 0, 0], [55, 5, 5, 5, 40, 5, 5, 60, 0, 600, 5, 5, 5]]
+    ):
         yield call("ada", NOW)
-        yield wait(draw.choice([20, 10, 30]))
+        yield wait(pause)
 
 
 @post.check(cases=1)
 def _(draw):
     """Two comments at once."""
     yield together(call("ada", NOW), call("ada", NOW))
+    for _ in range(3):
+        yield wait(5)
+        yield call("ada", NOW)
 
 
 @post.also_right

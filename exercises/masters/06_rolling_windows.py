@@ -2,7 +2,7 @@
 
 The Burrow's boards are on the front page, where every mistake has an audience. The first four
 exercises use buckets, and the last two use running totals. Times are whole Unix seconds. To keep
-the sums easy, the examples take place soon after second 0.
+the sums easy, the examples take place soon after second 0. An article's name may be any text.
 """
 
 from collections import Counter
@@ -88,19 +88,21 @@ def _(draw):
     yield call(24 * size + draw.integer(1, size - 1), size, draw.integer(1, 12))
 
 
-@starts.check(cases=6)
+@starts.check(cases=1)
 def _(draw):
     """On a boundary.
 
     A bucket holds the second at which it starts, so it counts from the moment that it opens.
     """
-    size = draw.choice([300, 60, HOUR])
-    yield call(draw.integer(12, 30) * size, size, draw.integer(1, 12))
+    size, count = draw.each([(300, 12), (60, 1), (HOUR, 24), (7, 2), (1, 3)])
+    for opens in [30 * size, MONDAY // size * size]:
+        for now in [opens, opens - 1, opens + 1]:
+            yield call(now, size, count)
 
 
 @starts.also_right
 def _(now, size, count):
-    return [second for second in range(now - count * size + 1, now + 1) if second % size == 0]
+    return [number * size for number in range(now // size + 1 - count, now // size + 1)]
 
 
 @starts.wrong("Round the time down")
@@ -136,9 +138,9 @@ record = Exercise(
         The code below has three bugs.
     """,
     example="""
-        >>> record_share(r, "eels", at=1000, now=1500)
+        >>> record_share(r, "gulls", at=1000, now=1500)
         >>> r.zrange("5m:900", 0, -1, withscores=True), r.ttl("5m:900")
-        ([('eels', 1.0)], 6600)
+        ([('gulls', 1.0)], 6600)
     """,
     hints=[
         "Which bucket does the code choose in the example? And when would that bucket expire?",
@@ -205,6 +207,29 @@ def _(draw):
         yield wait(draw.choice([1, 600, HOUR]))
     yield wait(2 * HOUR)
     yield call("eels", MONDAY, NOW)
+
+
+@record.check(cases=1)
+def _(draw):
+    """A bucket's last second.
+
+    The deadline goes by the bucket's start and not by the share's time, and is exact.
+    """
+    article, at = draw.any_name(), MONDAY + draw.each([0, 299])
+    yield wait(draw.around(2 * HOUR))
+    yield call(article, at, NOW)
+    yield call(article, at + 300, NOW)
+    yield call(article, at + 300, NOW)
+    yield call(article, NOW, NOW)
+
+
+@record.check(cases=1)
+def _(draw):
+    """The time that you are told.
+
+    Go by the argument now. The server's own clock may disagree with it.
+    """
+    yield call("eels", draw.each([1000, 0]), 1500)
 
 
 @record.check(cases=2)
@@ -310,18 +335,21 @@ def _(db, now, n):
     return total.descending()[:n]
 
 
-@hour_top.check(round_trips=1, cases=10)
+@hour_top.check(round_trips=1, cases=1)
 def _(draw):
     """Twelve buckets, in one trip.
 
     Add up the bucket that holds now and the eleven before it, and tidy up in the same pipeline.
     """
-    for start in [0, 300, HOUR]:
-        yield given(f"5m:{start}", some_counts(draw, fewest=0))
-    yield call(HOUR + draw.choice([0, 1, 299]), draw.integer(1, 4))
+    newest = draw.each([HOUR, MONDAY, 3300])
+    for age in range(-1, 13):
+        if age != 12 or newest >= HOUR:
+            yield given(f"5m:{newest - 300 * age}", ZSet({"eels": 2 ** (age + 1), "hats": 3}))
+    for later in [0, 1, 299]:
+        yield call(newest + later, draw.integer(1, 3))
 
 
-@hour_top.check(max_fetched=10, cases=2)
+@hour_top.check(round_trips=1, max_fetched=10, fetch_only_result=True, cases=2)
 def _(draw):
     """Only the leaders are fetched.
 
@@ -333,14 +361,27 @@ def _(draw):
     yield call(HOUR, draw.integer(1, 2))
 
 
-@hour_top.check(cases=2)
+@hour_top.check(cases=1)
 def _(draw):
     """Two readers at once.
 
     Inside a transaction, nobody else can touch your scratch key.
     """
-    yield given("5m:300", some_counts(draw))
-    yield together(call(HOUR, 2), call(HOUR, 2))
+    yield given("5m:300", ZSet({"eels": 2, "hats": 1}))
+    yield given("5m:3900", ZSet({"gulls": 3}))
+    yield together(call(HOUR, 2), call(*draw.each([(HOUR, 2), (HOUR + 300, 1)])))
+
+
+@hour_top.check(round_trips=1, fetch_only_result=True, cases=1)
+def _(draw):
+    """Ties, and a quiet hour.
+
+    Leave ties as Redis orders them from the top. An hour with no shares gives an empty list.
+    """
+    board = draw.any_board()
+    yield given("5m:900", ZSet({article: int(abs(n)) + 1 for article, n in board.items()}))
+    for n in [1, 2, 20]:
+        yield call(HOUR, n)
 
 
 @hour_top.also_right
@@ -392,13 +433,13 @@ roll = Exercise(
         - If the process dies part way, the hour is either done, with its time to live, or not done.
     """,
     example="""
-        >>> r.zadd("5m:3600", {"eels": 3}), r.zadd("5m:6900", {"eels": 4})
+        >>> r.zadd("5m:7200", {"eels": 3}), r.zadd("5m:10500", {"eels": 4})
         (1, 1)
-        >>> roll_up(r, 3600)
-        >>> r.delete("5m:3600")  # as if it had expired
+        >>> roll_up(r, 7200)
+        >>> r.delete("5m:7200")  # as if it had expired
         1
-        >>> roll_up(r, 3600)
-        >>> r.zscore("1h:3600", "eels"), r.ttl("1h:3600")
+        >>> roll_up(r, 7200)
+        >>> r.zscore("1h:7200", "eels"), r.ttl("1h:7200")
         (7.0, 86400)
     """,
     hints=[
@@ -449,16 +490,20 @@ def _(db, hour):
         db.expire(f"1h:{hour}", DAY)
 
 
-@roll.check(cases=8)
+@roll.check(cases=1)
 def _(draw):
     """The twelve parts, and no others.
 
     The bucket that starts at hour + 3600 belongs to the next hour.
     """
-    for start in [3300, 3600, 6900, 7200]:
-        yield given(f"5m:{start}", some_counts(draw))
-    yield call(draw.choice([HOUR, 5 * HOUR]))
-    yield call(0)
+    hour = draw.each([HOUR, MONDAY])
+    for part in range(-1, 13):
+        counts = ZSet({"eels": 2 ** (part + 1), draw.choice(ARTICLES[1:]): 1})
+        yield given(f"5m:{hour + 300 * part}", counts, ttl=2 * HOUR)
+    yield call(hour)
+    yield call(hour + 5 * HOUR)
+    yield given(f"5m:{hour + 5 * HOUR}", some_counts(draw))
+    yield call(hour + 5 * HOUR)
 
 
 @roll.check(cases=5)
@@ -470,8 +515,11 @@ def _(draw):
     yield given("5m:3600", some_counts(draw), ttl=600)
     yield given("5m:6900", some_counts(draw), ttl=HOUR)
     yield call(HOUR)
-    yield wait(draw.choice([900, 2 * HOUR]))
+    yield wait(draw.each([900, 2 * HOUR, DAY - 1]))
     yield call(HOUR)
+    yield given("1h:0", some_counts(draw))
+    yield given("5m:0", some_counts(draw))
+    yield call(0)
 
 
 @roll.check(cases=2)
@@ -607,15 +655,19 @@ def _(draw):
     yield call(draw.choice(["s1", "s9"]), article)
 
 
-@unshare.check(cases=3)
+@unshare.check(cases=1)
 def _(draw):
     """An article's last share.
 
     An article on zero must leave the totals.
     """
-    article = draw.choice(ARTICLES)
-    yield from counted(("s1", article, 1000), ("s2", "storms", 1001))
-    yield call("s1", article)
+    share_id, article = draw.any_name(without=":"), draw.any_name()
+    at = draw.each([1000, 0, MONDAY])
+    yield from counted((share_id, article, at), ("s2", "storms", at), ("s22", "storms", at))
+    yield call(share_id, "storms")
+    yield call("s2", "storms")
+    yield call(share_id, article)
+    yield call(share_id, article)
 
 
 @unshare.check(cases=2)
@@ -640,6 +692,17 @@ def _(draw):
     yield crash(call("s1", article))
 
 
+@unshare.check(cases=1)
+def _(draw):
+    """Two readers at once.
+
+    The log can change because of somebody else's share. Both of these must still be taken back.
+    """
+    other = draw.each(["eels", "hats"])
+    yield from counted(("s1", "eels", 1000), ("s2", other, 1001))
+    yield together(call("s1", "eels"), call("s2", other))
+
+
 @unshare.also_right
 def _(r, share_id, article):
     entry = f"{share_id}:{article}"
@@ -653,8 +716,9 @@ def _(r, share_id, article):
                 pipe.zrem("log", entry).zincrby("totals", -1, article)
                 pipe.zremrangebyscore("totals", "-inf", 0).execute()
                 return True
-            except redis.WatchError:
-                continue
+            except redis.WatchError as error:
+                if isinstance(error.__context__, redis.RedisError):
+                    raise  # The connection was lost, and EXEC may have run.
 
 
 @unshare.wrong("on zero must leave")
@@ -695,7 +759,8 @@ count = Exercise(
 
         1. It ages out every share that is 300 seconds old or more. (There will be only a few, so
            you need no `LIMIT`.) An article on zero leaves `totals`.
-        2. It counts the new share, unless that is itself too old, or is in the log already.
+        2. It counts the new share, unless that is itself too old, or is in the log already, where
+           it keeps the time that it has.
         3. It returns the article's count, which may be 0.
 
         Two calls can run at once, a process can die part way, and a request whose reply was lost
@@ -758,8 +823,9 @@ def _(r, share_id, article, at, now):
 
 @count.model
 def _(db, share_id, article, at, now):
-    log = {f"{share_id}:{article}": at, **db.zset("log")}
-    db["log"] = ZSet({entry: time for entry, time in log.items() if time > now - 300})
+    db["log"] = ZSet({entry: time for entry, time in db.zset("log").items() if time > now - 300})
+    if at > now - 300:
+        db["log"].setdefault(f"{share_id}:{article}", at)
     db["totals"] = ZSet(Counter(entry.split(":", 1)[1] for entry in db["log"]))
     return db["totals"].get(article, 0)
 
@@ -780,24 +846,41 @@ def _(draw):
     yield call("s9", "hats", now + 300, now + 300)
 
 
-@count.check(cases=4)
+@count.check(cases=1)
 def _(draw):
     """Late shares.
 
     Log a share under its own time. One that is already 300 seconds old is not counted.
     """
-    yield call("s1", "eels", 1000 - draw.choice([300, 301, 900]), 1000)
-    yield call("s2", "eels", 1000 - draw.choice([299, 1]), 1000)
+    now = draw.each([1000, 1299, 300, MONDAY])
+    for number, age in enumerate([300, 299, 1, min(now, 900)]):
+        yield call(f"s{number}", "eels", now - age, now)
+    yield call("s9", "eels", now - 300, now + 1)
 
 
-@count.check(cases=3)
+@count.check(cases=1)
 def _(draw):
     """The same share twice.
 
-    Add to the total only when the share was not in the log already.
+    Add to the total only when the share was not in the log already, and leave its time alone.
     """
+    yield call("s0", "hats", 900, 1000)
     yield call("s1", "eels", 1000, 1000)
-    yield call("s1", "eels", 1000, 1000 + draw.choice([0, 299, 300]))
+    yield call("s1", "eels", *draw.each([(1000, 1000), (1000, 1299), (1000, 1300), (1100, 1100)]))
+
+
+@count.check(cases=1)
+def _(draw):
+    """Any id and any article, ageing out together.
+
+    An id may hold anything but a colon, and an article anything at all. Subtract each old share.
+    """
+    share_id, article = draw.any_name(without=":"), draw.any_name()
+    start = draw.each([0, 1000, MONDAY])
+    for suffix, later in [("", 0), ("2", 0), ("3", 1), ("4", 2)]:
+        yield call(share_id + suffix, article, start + later, start + later)
+    yield call("s8", "hats", start + 301, start + 301)
+    yield call("s9", article, start, start + 9000)
 
 
 @count.check(cases=2)
@@ -807,7 +890,7 @@ def _(draw):
     Both may find the same old share, or bring the same new one. Make the whole call one step.
     """
     yield from counted(("s1", "eels", 700), ("s2", "eels", 900))
-    other = draw.choice(["s4", "s3"])
+    other = draw.each(["s4", "s3"])
     yield together(call("s3", "eels", 1000, 1000), call(other, "eels", 1000, 1000))
 
 
@@ -834,8 +917,8 @@ def _(draw):
 @count.also_right
 def _(r, share_id, article, at, now):
     script = """
-        redis.call('ZADD', KEYS[2], 'NX', ARGV[3], ARGV[1])
         redis.call('ZREMRANGEBYSCORE', KEYS[2], '-inf', ARGV[4])
+        if ARGV[3] - ARGV[4] > 0 then redis.call('ZADD', KEYS[2], 'NX', ARGV[3], ARGV[1]) end
         redis.call('DEL', KEYS[1])
         for _, entry in ipairs(redis.call('ZRANGE', KEYS[2], 0, -1)) do
           redis.call('ZINCRBY', KEYS[1], 1, string.match(entry, ':(.*)'))
@@ -870,6 +953,6 @@ def _(r, share_id, article, at, now):
     for old in r.zrange("log", "-inf", now - 300, byscore=True):
         r.pipeline().zrem("log", old).zincrby("totals", -1, old.split(":", 1)[1]).execute()
     r.zremrangebyscore("totals", "-inf", 0)
-    if at > now - 300 and r.zadd("log", {f"{share_id}:{article}": at}):
+    if at > now - 300 and r.zadd("log", {f"{share_id}:{article}": at}, nx=True):
         r.zincrby("totals", 1, article)
     return r.zscore("totals", article) or 0
