@@ -1,5 +1,8 @@
 """Options and fixtures for every test. At the root, so that pytest knows the options anywhere."""
 
+import os
+import tempfile
+
 import pytest
 
 from helpers._backends import LocalCluster, LocalServer, embedded_client
@@ -24,6 +27,13 @@ def pytest_addoption(parser):
         help="fail a test whose program is missing instead of skipping it; implies --thorough",
     )
     parser.addoption("--thorough", action="store_true", help="also run the slow, exhaustive tests")
+
+
+def pytest_configure(config):
+    """No test reads or writes the folder that `get-redis` fills for the developer."""
+    tools = tempfile.TemporaryDirectory(prefix="course-tools-")
+    config.add_cleanup(tools.cleanup)
+    os.environ["COURSE_TOOLS"] = tools.name
 
 
 def pytest_runtest_setup(item):

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from helpers._backends.backend import Backend
     from helpers._backends.embedded import EmbeddedServer, embedded_client
     from helpers._backends.errors import BackendError, RefusedCommand
+    from helpers._backends.fetching import fetch_redis
     from helpers._backends.real import RealDatabase
     from helpers._backends.real._cluster import guest_of_cluster
     from helpers._backends.resp import Error, Reply, Session, Status
@@ -15,11 +16,14 @@ if TYPE_CHECKING:
         LOOPBACK,
         LocalCluster,
         LocalServer,
+        fetched_folder,
+        fetched_program,
         find_server,
         free_port,
         start_local,
         wait_until,
     )
+    from helpers._backends.terminal import cli_options, find_cli, notebook_servers
 
 __all__ = [
     "LOOPBACK",
@@ -34,10 +38,16 @@ __all__ = [
     "Reply",
     "Session",
     "Status",
+    "cli_options",
     "embedded_client",
+    "fetch_redis",
+    "fetched_folder",
+    "fetched_program",
+    "find_cli",
     "find_server",
     "free_port",
     "guest_of_cluster",
+    "notebook_servers",
     "start_local",
     "wait_until",
 ]

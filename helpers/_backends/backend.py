@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from helpers._backends.real import RealDatabase
 from helpers._backends.resp import Session
 from helpers._backends.servers import LocalServer, start_local
+from helpers._backends.terminal import announce
 from helpers._core.client import Client
 from helpers._core.times import ClockFn
 
@@ -53,6 +54,7 @@ class Backend:
                 self._server = stack.enter_context(start_local(LocalServer, "COURSE_REDIS"))
                 self.database = real = RealDatabase(self._server.url, private=True)
                 stack.callback(real.close)
+                announce(self._server)
                 self._cleanup = stack.pop_all()
             self.description = f"local: a private {real.server_name} at {real.address}"
         else:

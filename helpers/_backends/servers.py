@@ -1,5 +1,6 @@
 """Throw-away Redis servers on loopback, for the `local` backend, the demo and the tests."""
 
+import os
 import shutil
 import socket
 import subprocess
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import redis
+from platformdirs import user_data_path
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
@@ -20,21 +22,34 @@ from helpers._system import APART
 
 LOOPBACK = "127.0.0.1"
 SLOTS = 16_384
+FOLDER_PREFIX = "keeping-score-"
 
 _Started = TypeVar("_Started")
 
 
+def fetched_folder() -> Path:
+    """Where ``keeping-score get-redis`` puts Redis."""
+    tools = os.environ.get("COURSE_TOOLS") or user_data_path("keeping-score", appauthor=False)
+    return Path(tools).expanduser().absolute() / "redis-from-conda-forge"
+
+
+def fetched_program(name: str) -> str | None:
+    return shutil.which(str(fetched_folder() / "bin" / name))
+
+
 def find_server() -> str | None:
-    return shutil.which("redis-server") or shutil.which("valkey-server")
+    """The fetched one comes first: it may have been fetched because the system's is too old."""
+    name = "redis-server"
+    return fetched_program(name) or shutil.which(name) or shutil.which("valkey-server")
 
 
 def start_local(start: Callable[[str], _Started], variable: str) -> _Started:
-    """Start what ``variable=local`` asks for, from the server on PATH, or say why not."""
+    """Start what ``variable=local`` asks for, or say why not."""
     program = find_server()
     if program is None:
         raise BackendError(
             f"{variable} is 'local', but neither redis-server nor valkey-server is on PATH. "
-            f"Install one, or unset {variable} to use the embedded Redis."
+            f"Run `keeping-score get-redis`, or unset {variable} to use the embedded Redis."
         )
     try:
         return start(program)
@@ -62,7 +77,7 @@ class LocalServer:
 
     def __init__(self, program: str, *options: str) -> None:
         self.program, self.options = program, options
-        self.folder = Path(tempfile.mkdtemp(prefix="keeping-score-"))
+        self.folder = Path(tempfile.mkdtemp(prefix=FOLDER_PREFIX))
         self.port = free_port()
         self._watchdog: subprocess.Popen[bytes] | None = None
         try:

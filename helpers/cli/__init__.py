@@ -16,12 +16,13 @@ class _Subcommands(click.Group):
     """Imports a subcommand only when it is asked for, so that each one starts quickly."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(m.name for m in pkgutil.iter_modules(__path__) if not m.name.startswith("_"))
+        names = (module.name for module in pkgutil.iter_modules(__path__))
+        return sorted(name.replace("_", "-") for name in names if not name.startswith("_"))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
-        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
+        command: click.Command = import_module(f".{cmd_name.replace('-', '_')}", __name__).command
         return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -32,7 +33,8 @@ class _Subcommands(click.Group):
             return super().parse_args(ctx, args)
         # A mistyped subcommand must not become a new work folder.
         similar = get_close_matches(first, commands, n=1, cutoff=0.75)
-        if first.isalpha() and not Path(first).is_dir() and (similar or first in ("help", "test")):
+        is_word = first[:1].isalpha() and first.replace("-", "").replace("_", "").isalpha()
+        if is_word and not Path(first).is_dir() and (similar or first in ("help", "test")):
             guess = similar[0] if similar else "--help"
             raise click.UsageError(
                 f"No such command {first!r}. Did you mean {guess!r}? "

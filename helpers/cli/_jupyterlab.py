@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 import click
+import zmq
 
 from helpers._backends import LOOPBACK
 from helpers._system import write_atomically
@@ -37,6 +38,8 @@ def serve(root: Path, settings: Path, lesson: str, port: int | None, browser: bo
         "ServerApp.log_level": "ERROR",
         "ServerApp.root_dir": root,
     }
+    if zmq.has("curve"):  # Unencrypted, each kernel warns in the terminal as it starts.
+        options["MappingKernelManager.transport_encryption"] = "auto"
     if port is not None:
         options |= {"ServerApp.port": port, "ServerApp.port_retries": 0}
     server = LabApp.initialize_server([f"--{name}={value}" for name, value in options.items()])

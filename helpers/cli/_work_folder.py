@@ -27,6 +27,7 @@ class Changes:
     added: list[str] = field(default_factory=list)
     updated: list[str] = field(default_factory=list)
     kept_but_newer: list[str] = field(default_factory=list)
+    backup: Path | None = None
 
 
 def course_files() -> dict[str, Path]:
@@ -79,6 +80,10 @@ class WorkFolder:
                     changes.kept_but_newer.append(name)
                 continue
             if current != latest:
+                # Outputs and tags are the learner's too, and the fingerprint does not cover them.
+                if current is not None and copy.suffix == ".ipynb":
+                    changes.backup = changes.backup or self._new_backup_folder()
+                    write_atomically(changes.backup / name, copy.read_bytes())
                 write_atomically(copy, _for_learner(original))
                 (changes.added if current is None else changes.updated).append(name)
             given[name] = latest

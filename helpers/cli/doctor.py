@@ -6,8 +6,13 @@ import sys
 from collections.abc import Iterator
 from contextlib import closing
 from importlib import metadata
+from pathlib import Path
 
 import click
+
+from helpers._system import course_root, work_folder
+from helpers.cli._naming_the_folder import dir_option, named_folder
+from helpers.cli._shadows import shadows
 
 __all__ = ["command"]
 
@@ -28,12 +33,15 @@ Finding = tuple[str, str]  # "ok", "note" or "problem", and a sentence
 
 
 @click.command("doctor")
+@click.argument("directory", required=False, metavar="[DIR]")
+@dir_option
 @click.option("--redis", metavar="URL|local", help="Check this backend, not COURSE_REDIS's.")
-def command(redis: str | None) -> None:
+def command(directory: str | None, after_dir: str | None, redis: str | None) -> None:
     """Say which Redis the lessons will use, and what is wrong."""
+    folder = named_folder(directory, after_dir) or work_folder()
     setting = os.environ.get("COURSE_REDIS", "") if redis is None else redis
     problems = 0
-    for verdict, text in _findings(setting.strip()):
+    for verdict, text in _findings(setting.strip(), folder):
         click.echo(f"{verdict:<8} {text}")
         problems += verdict == "problem"
     if problems:
@@ -41,9 +49,14 @@ def command(redis: str | None) -> None:
     click.echo("Ready for the lessons.")
 
 
-def _findings(setting: str) -> Iterator[Finding]:
+def _findings(setting: str, folder: Path) -> Iterator[Finding]:
     yield "ok", f"Python {platform.python_version()} at {sys.executable}"
     yield _packages()
+    if folder != work_folder() and not folder.expanduser().is_dir():
+        yield "problem", f"There is no folder {folder}."
+    # The lessons can also be run where they came, in a checkout.
+    for root in dict.fromkeys([folder.expanduser().resolve(), course_root()]):
+        yield from (("problem", sentence) for sentence in shadows(root))
     if os.environ.get("REDIS_URL"):
         yield "note", "REDIS_URL is set. The course ignores it, and reads only COURSE_REDIS."
     try:
@@ -66,9 +79,13 @@ def _packages() -> Finding:
 
 def _backend(setting: str) -> Iterator[Finding]:
     # Imported here, so that a broken install is a finding and not a crash.
-    from helpers._backends import Backend, BackendError, Error, RealDatabase
+    from helpers._backends import Backend, BackendError, Error, RealDatabase, find_server
     from helpers.safety import eviction_risk
 
+    if program := find_server():
+        yield "ok", f"--redis local runs {program}"
+    elif setting != "local":
+        yield "note", "There is no server for --redis local. `keeping-score get-redis` fetches one."
     try:
         with closing(Backend(setting)) as backend:
             yield "ok", f"Backend {backend.description}"

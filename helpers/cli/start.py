@@ -9,6 +9,7 @@ from helpers._backends import find_server
 from helpers._system import lessons, number_of, work_folder
 from helpers.cli._jupyterlab import serve
 from helpers.cli._naming_the_folder import ONE_FOLDER, dir_option, named_folder
+from helpers.cli._shadows import shadows
 from helpers.cli._work_folder import Changes, WorkFolder, WorkFolderError
 
 __all__ = ["command"]
@@ -45,8 +46,8 @@ def command(
         raise click.UsageError("--redis must be 'local', or start with redis:// or rediss://.")
     if redis == "local" and not find_server():
         raise click.ClickException(
-            "--redis local needs redis-server or valkey-server on your PATH. "
-            "Install one, or leave the option out to use the embedded Redis."
+            "--redis local needs redis-server or valkey-server. "
+            "Run `keeping-score get-redis`, or leave the option out to use the embedded Redis."
         )
     all_lessons = lessons()
     if not all_lessons:
@@ -59,6 +60,8 @@ def command(
     except OSError as error:
         raise click.ClickException(f"Could not fill the work folder: {error}") from None
     _report(folder, changes)
+    for warning in shadows(folder.root):
+        click.echo(f"Warning: {warning}")
     if copy_only:
         return
     if redis is not None:
@@ -72,7 +75,9 @@ def _report(folder: WorkFolder, changes: Changes) -> None:
     if changes.added:
         click.echo(f"Copied {len(changes.added)} file{'s' * (len(changes.added) != 1)} into it.")
     for name in changes.updated:
-        click.echo(f"Updated {name}, which you had not changed.")
+        click.echo(f"Updated {name}, whose text you had not changed.")
+    if changes.backup:
+        click.echo(f"Your old copies, with their outputs, are in {changes.backup}")
     for name in changes.kept_but_newer:
         click.echo(f"Kept your {name}. The course has a newer version.")
     notebooks = [Path(name) for name in changes.kept_but_newer if name.endswith(".ipynb")]

@@ -37,7 +37,7 @@ def remeasure(name: str, scale: float = 1.0) -> "pd.DataFrame | None":
     checks.positive("scale", scale)
     program = find_server()
     if program is None:
-        print("Measuring needs a real server. Put redis-server or valkey-server on your PATH.")
+        print("Measuring needs a real server. Run `keeping-score get-redis`.")
         return None
     with LocalServer(program) as server, server.client(socket_timeout=600) as r:
         return _as_table(take(measurement(name), r, scale), "Measured")

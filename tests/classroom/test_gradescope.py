@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import site
 import subprocess
 import sys
 import zipfile
@@ -12,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.classes import BUMP, WRONG_BUMP, notebook, write_files
+from tests.support.installing import Environment
 
 pytestmark = [
     pytest.mark.thorough,
@@ -20,23 +20,23 @@ pytestmark = [
 
 
 @pytest.fixture(scope="module")
-def root(quiz_folder, tmp_path_factory):
+def root(quiz_folder, tmp_path_factory, pytestconfig):
     root = tmp_path_factory.mktemp("autograder")
     with zipfile.ZipFile(quiz_folder / "gradescope.zip") as archive:
         for entry in archive.infolist():
             Path(archive.extract(entry, root / "source")).chmod(entry.external_attr >> 16)
     shutil.copy(root / "source" / "run_autograder", root)
+    # An empty environment gets what the zip lists from uv's cache, so pip need ask no index.
+    Environment(root / "venv", pytestconfig).install("-r", root / "source" / "requirements.txt")
     done = run(root, "source/setup.sh")
     assert done.returncode == 0, done.stdout + done.stderr
     return root
 
 
 def run(root, script):
-    # pip finds the libraries here, so no index is asked. The checkout is not on this path.
     env = {
         "AUTOGRADER_ROOT": str(root),
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath]),
-        "PYTHONPATH": os.pathsep.join(site.getsitepackages()),
         "PIP_NO_INDEX": "1",
     }
     return subprocess.run([root / script], cwd=root, env=env, capture_output=True, text=True)

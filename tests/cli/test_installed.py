@@ -1,111 +1,129 @@
-"""The course works the same when it is installed, far from the checkout."""
+"""The course and the library, each installed into an empty environment far from the checkout."""
 
-import os
+import json
+import re
 import shutil
-import site
-import subprocess
 import sys
-import sysconfig
-import venv
+import tomllib
 from pathlib import Path
 
 import pytest
 
-from helpers._system import course as _course
+from helpers._system import checkout, exercises, lessons
 from helpers.cli._work_folder import course_files
 from tests.support.course_server import CourseServer
+from tests.support.installing import Environment, copy_of_the_source, run
 from tests.support.nbval import run_nbval
 from tests.support.programs import need_program
 
 pytestmark = pytest.mark.thorough
 
-UV = shutil.which("uv")
-SHIPPED = [
-    "helpers",
-    "notebooks",
-    "exercises",
-    "pyproject.toml",
-    "README.md",
-    "LICENSE",
-    ".gitignore",
-]
+PROJECT = tomllib.loads((checkout() / "pyproject.toml").read_text(encoding="utf-8"))
+NEEDS = {"hits": "Flask", "ledger": "SQLAlchemy", "serving": "Flask"}
+WHERE = "import helpers; print(*helpers.__path__)"
+IMPORT_ALL = """
+import importlib, pkgutil, helpers
+for module in pkgutil.walk_packages(helpers.__path__, "helpers."):
+    if "._" not in module.name:
+        found = importlib.import_module(module.name)
+        [getattr(found, name) for name in getattr(found, "__all__", [])]
+"""
+FAILURE_OF = "try:\n    {}\nexcept ImportError as error:\n    print(error)"
 
 
-def run(*command, cwd=None):
-    result = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
-
-
-def copy_of_the_source(folder):
-    folder.mkdir()
-    for name in SHIPPED:
-        path = _course.checkout() / name
-        if path.is_dir():
-            shutil.copytree(path, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
-        else:
-            shutil.copy(path, folder)
-    return folder
-
-
-def as_wheel(source, config):
-    if UV:
-        run(UV, "build", "--wheel", "--python", sys.executable, "--out-dir", "dist", cwd=source)
-    else:
-        run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", "dist", ".", cwd=source)
-    return next((source / "dist").glob("*.whl"))
-
-
-def as_git_url(source, config):
-    git = [need_program(config, "git"), "-c", "user.name=Test", "-c", "user.email=test@example.com"]
+@pytest.fixture(scope="module")
+def git_url(tmp_path_factory, pytestconfig):
+    source = copy_of_the_source(tmp_path_factory.mktemp("git") / "source")
+    git = [need_program(pytestconfig, "git"), "-c", "user.name=T", "-c", "user.email=t@example.com"]
     run(*git, "init", cwd=source)
     run(*git, "add", ".", cwd=source)
     run(*git, "commit", "--no-gpg-sign", "-m", "The course", cwd=source)
     return f"git+{source.as_uri()}"
 
 
-def install(requirement, folder):
-    """Install the course alone. It borrows its dependencies from this environment."""
-    venv.create(folder, symlinks=os.name != "nt")
-    paths = sysconfig.get_paths("venv", vars={"base": folder, "platbase": folder})
-    python = shutil.which("python", path=paths["scripts"])
-    if UV:
-        run(UV, "pip", "install", "--python", python, "--no-deps", requirement)
-    else:
-        run(sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", requirement)
-    # Python does not follow the borrowed folder's own .pth files, so the checkout stays unseen.
-    Path(paths["purelib"], "borrowed.pth").write_text("\n".join(site.getsitepackages()), "utf-8")
-    return python, shutil.which("keeping-score", path=paths["scripts"])
+@pytest.fixture(scope="module")
+def from_wheel(tmp_path_factory, pytestconfig):
+    scratch = tmp_path_factory.mktemp("wheel")
+    env, source = Environment(scratch / "env", pytestconfig), copy_of_the_source(scratch / "source")
+    run(env.uv, "build", "--wheel", "--python", sys.executable, "--out-dir", scratch, cwd=source)
+    shutil.rmtree(source)
+    env.install(*scratch.glob("*.whl"))
+    return env
 
 
-@pytest.mark.parametrize("package", [as_wheel, as_git_url])
-def test_installed_course_starts_and_runs_a_lesson(package, tmp_path, pytestconfig):
-    source = copy_of_the_source(tmp_path / "source")
-    python, command = install(package(source, pytestconfig), tmp_path / "env")
-    source.rename(tmp_path / "gone")
+def files_of(env):
+    home = Path(env.run(WHERE))
+    assert home.resolve().is_relative_to(env.folder.resolve())
+    return {p.relative_to(home) for p in home.rglob("*.*") if "__pycache__" not in p.parts}
 
-    home = Path(run(python, "-c", "import helpers; print(*helpers.__path__)", cwd=tmp_path).strip())
-    assert home.resolve().is_relative_to((tmp_path / "env").resolve())
-    for pattern in ("**/*.lua", "**/*.json", "**/*.html"):
-        ours = _course.checkout() / "helpers"
-        assert all((home / path.relative_to(ours)).is_file() for path in ours.glob(pattern))
-    assert any((home / "_course" / "exercises" / "masters").iterdir())
 
-    borrowed = Path(sys.prefix)
-    env = {
-        "JUPYTERLAB_DIR": str(borrowed / "share" / "jupyter" / "lab"),
-        "JUPYTER_CONFIG_PATH": str(borrowed / "etc" / "jupyter"),
-    }
-    with CourseServer(tmp_path, command=command, env=env) as server:
+def imported_by(notebooks):
+    cells = [cell for path in notebooks for cell in json.loads(path.read_bytes())["cells"]]
+    code = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
+    return set(re.findall(r"^(?:import|from) (\w+)", code, re.MULTILINE))
+
+
+def test_installed_course_starts_and_runs_a_lesson(from_wheel, tmp_path):
+    command = from_wheel.program("keeping-score")
+    with CourseServer(tmp_path, command=command) as server:
         served = [server.api(f"api/contents/{part}") for part in ("notebooks", "exercises")]
     names = {item["path"] for folder in served for item in folder["content"]}
     assert names == {"/".join(name.split("/")[:2]) for name in course_files()}
     assert "Restored exercises/01_" in run(command, "reset", "01", cwd=server.folder)
-    run_nbval(home / "_course" / "notebooks" / _course.lessons()[0].name, python=python)
+    lesson = Path(from_wheel.run(WHERE), "_course", "notebooks", lessons()[0].name)
+    run_nbval(lesson, python=from_wheel.python)
 
 
-def test_the_library_needs_only_redis_py(tmp_path):
-    venv.create(tmp_path, symlinks=os.name != "nt")
-    python = shutil.which("python", path=tmp_path / ("Scripts" if os.name == "nt" else "bin"))
-    run(UV, "pip", "install", "--python", python, _course.checkout() / "library")
-    run(python, "-I", "-c", "import helpers.ratelimit")
+def test_a_plain_install_has_all_that_the_course_uses_and_not_the_extra(from_wheel):
+    from_wheel.run(IMPORT_ALL)
+    # A lesson may also import a file that it has just written.
+    ours = {path.stem for path in Path(pytest.__file__).parents[1].iterdir()}
+    from_wheel.run(f"import {', '.join(imported_by([*lessons(), *exercises()]) & ours)}")
+
+    source = checkout() / "helpers"
+    data = [path for kind in ("lua", "json", "html", "js") for path in source.rglob(f"*.{kind}")]
+    assert {path.relative_to(source) for path in data} <= files_of(from_wheel)
+    assert Path("_course/exercises/masters") in {path.parent for path in files_of(from_wheel)}
+
+    extra = PROJECT["project"]["optional-dependencies"]["test"]
+    assert from_wheel.packages().isdisjoint(re.match(r"[\w-]+", line)[0] for line in extra)
+
+
+def test_a_git_url_gives_the_same_and_the_extra_adds_to_it(
+    from_wheel, git_url, tmp_path, pytestconfig
+):
+    env = Environment(tmp_path, pytestconfig)
+    env.install(git_url)
+    assert (files_of(env), env.packages()) == (files_of(from_wheel), from_wheel.packages())
+    env.install(f"keeping-score[test] @ {git_url}")
+    env.run("import hypothesis, pytest_timeout, xdist")
+
+
+def test_the_library_needs_only_redis_py(own_server, tmp_path, pytestconfig):
+    env = Environment(tmp_path / "env", pytestconfig)
+    env.install(copy_of_the_source(tmp_path / "source") / "library")
+    shutil.rmtree(tmp_path / "source")
+    # redis-py needs the first on Python 3.11.2, and Windows the second.
+    assert env.packages() - {"async-timeout", "tzdata"} == {"keeping-score-library", "redis"}
+
+    layers = PROJECT["tool"]["importlinter"]["contracts"][0]["layers"]
+    library = re.findall(r"\w+", " ".join(layers[layers.index("_system") + 1 :]))
+    env.run("; ".join(f"from helpers.{name} import *" for name in library if name not in NEEDS))
+    limiter = f"TokenBucket(redis.from_url({own_server.url!r}), 'api', limit=100, per=60)"
+    hit = f"import redis; from helpers.ratelimit import *; print({limiter}.hit('ada').remaining)"
+    assert env.run(hit) == "99"
+
+    attempts = {f"import helpers.{name}": package for name, package in NEEDS.items()}
+    attempts["from helpers.ingest import *; KafkaProducer({}, 'shares')"] = "confluent-kafka"
+    for attempt, package in attempts.items():
+        (line,) = env.run(FAILURE_OF.format(attempt)).splitlines()
+        assert line.endswith(f"python -m pip install {package}")
+    env.install("Flask", "SQLAlchemy")
+    env.run("; ".join(f"import helpers.{name}" for name in NEEDS))
+
+
+def test_the_library_has_the_courses_version_and_redis_py():
+    text = (checkout() / "library" / "pyproject.toml").read_text(encoding="utf-8")
+    library, course = tomllib.loads(text)["project"], PROJECT["project"]
+    assert library["version"] == course["version"]
+    assert library["dependencies"][0].replace("redis", "redis[hiredis]") in course["dependencies"]

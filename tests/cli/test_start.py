@@ -1,12 +1,15 @@
 import json
+import shutil
 import socket
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 from urllib.error import HTTPError
 
 import psutil
 import pytest
+from websocket import create_connection
 
 from helpers._backends import free_port
 from helpers.cli._notebooks import read_notebook
@@ -84,6 +87,58 @@ def test_outputs_stay_until_an_upgrade_renews_an_unedited_lesson(small_course):
     write_notebook(small_course / LESSON, "new")
     assert f"Updated {LESSON}" in keeping_score("--copy-only")
     assert sources(MINE) == ["new"]
+    assert [path.read_bytes() for path in Path("my-course").glob(f"backups/*/{LESSON}")] == [ran]
+    assert "old copies" not in keeping_score("--copy-only")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {},
+        {"outputs": [{"output_type": "stream", "name": "stdout", "text": "mine"}]},
+        {"metadata": {"tags": ["ask-about-this"]}},
+        {"source": "mine = 1"},
+    ],
+    ids=["nothing", "outputs", "tags", "text"],
+)
+def test_a_folder_made_by_0_1_0_loses_nothing(small_course, change):
+    name = "exercises/07_dashboard.ipynb"
+    shutil.copytree(Path(__file__).with_name("work_folder_0.1.0"), "my-course")
+    mine = Path("my-course", name)
+    notebook = json.loads(mine.read_bytes())
+    next(cell for cell in notebook["cells"] if cell["cell_type"] == "code").update(change)
+    mine.write_text(json.dumps(notebook), encoding="utf-8")
+    before = mine.read_bytes()
+    write_notebook(small_course / name, "new")
+    said = keeping_score("--copy-only")
+    if "source" in change:
+        assert mine.read_bytes() == before
+    else:
+        (backup,) = Path("my-course/backups").iterdir()
+        assert (sources(mine), (backup / name).read_bytes()) == (["new"], before)
+        assert str(backup) in said
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["notebooks/helpers.py", "exercises/redis.py", "random.py", "notebooks/pandas/__init__.py"],
+)
+def test_a_file_that_hides_a_module_is_named(small_course, name):
+    path = Path("my-course", name).resolve()
+    path.parent.mkdir(parents=True)
+    path.touch()
+    named = f"{path.parent if path.stem == '__init__' else path} has the name"
+    assert named in keeping_score("--copy-only")
+    assert named in keeping_score("doctor", exit_code=1)
+    assert named in keeping_score("doctor", "my-course", exit_code=1)
+
+
+def test_other_files_of_the_learners_are_not(small_course):
+    keeping_score("--copy-only")
+    for name in ("my_redis.py", "conftest.py", "start.py", "redis.v2.py", "redis/notes.txt"):
+        Path("my-course", name).parent.mkdir(exist_ok=True)
+        Path("my-course", name).touch()
+    assert "has the name" not in keeping_score("--copy-only") + keeping_score("doctor")
 
 
 def test_an_edited_lesson_is_kept_and_named_when_a_newer_one_exists(small_course):
@@ -163,11 +218,14 @@ def test_jupyterlab_is_private_and_uses_this_python(tmp_path):
         family = [started, *started.children(recursive=True)]
         sockets = [each for process in family for each in process.net_connections()]
         assert {each.laddr.ip for each in sockets if each.status == "LISTEN"} == {"127.0.0.1"}
-        server.api("api/kernels", "POST")
+        kernel = server.api("api/kernels", "POST")["id"]
         assert started.children(recursive=True)[-1].environ()["COURSE_REDIS"] == url
+        address = f"ws://127.0.0.1:{server.port}/api/kernels/{kernel}/channels?token={server.token}"
+        with closing(create_connection(address, timeout=120, http_no_proxy=["*"])) as channels:
+            assert json.loads(channels.recv())["msg_type"] == "status"
     assert server.process.returncode == 0
     assert "hunter2" not in server.output()
-    assert "LabApp]" not in server.output()
+    assert server.output().endswith("Press Ctrl+C here to stop.\n")
     saved = [server.folder / name for name in files_in(server.folder)]
     assert not any(b"hunter2" in path.read_bytes() for path in saved if path.suffix != ".ipynb")
 

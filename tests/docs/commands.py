@@ -14,7 +14,7 @@ COMMAND = re.compile(r"^(?:[^\n]*<<'END'\n.*?^END|for .*?^done|\S(?:\\\n|[^\n])*
 COVERED = {
     r"python start\.py test$": "tests/cli/test_launcher.py::test_it_installs_once_and_hands_over",
     r"python -m pip install -r requirements\.txt$": (
-        "tests/cli/test_launcher.py::test_it_uses_pip_when_there_is_no_uv"
+        "tests/cli/test_launcher.py::test_with_only_python_it_fetches_uv_and_pip_finishes_if_uv_cannot"
     ),
     r"python -m pip install /path/to/keeping-score$": (
         "tests/cli/test_installed.py::test_installed_course_starts_and_runs_a_lesson"
@@ -48,16 +48,23 @@ COVERED = {
     ),
     r"pytest tests/docs$": "tests/docs/test_manual.py::test_links_lead_somewhere",
     r"python docs/site/build\.py$": ".ci/run::python docs/site/build.py",
+    r"(keeping-score|python start\.py) get-redis$": (
+        "tests/cli/test_real_server.py::test_the_fetched_server_is_found_by_everything"
+    ),
+    r"(keeping-score|python start\.py) redis-cli\b": (
+        "tests/cli/test_real_server.py::test_redis_cli_sees_a_running_notebooks_keys"
+    ),
+    r"\.ci/wheels$": ".ci/run::.ci/wheels",
     r"lint-imports$": ".ci/run::lint-imports",
     r"\.ci/install-kafka\b": ".ci/run::.ci/install-kafka",
 }
 
 NOT_RUN = {
     r"python -m tests\.benchmarks ": "a benchmark needs an idle machine; its options are checked",
+    r"python -m tests\.benchmarks\.first_start$": "it needs an idle machine and empty caches",
     r"\.ci/run( install)?$": "it is what runs these tests",
     r"\.ci/lock$": "it asks the package index, and rewrites the locks",
     r"docker ": "it needs Docker, and its page says that it is untested",
-    r"(apt|brew) install redis": "it changes the system",
     r"git pull$": "it needs the reader's own clone",
     r"curl -i$": "it is a fragment, with no address",
 }

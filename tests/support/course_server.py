@@ -18,13 +18,14 @@ COMMAND = shutil.which("keeping-score", path=sysconfig.get_path("scripts"))
 class CourseServer:
     """JupyterLab on a new work folder under `scratch`."""
 
-    def __init__(self, scratch, *options, command=COMMAND, env=None):
+    def __init__(self, scratch, *options, command=COMMAND, env=None, seconds=120):
+        program = command if isinstance(command, list) else [command]
         self.folder, self._log, self.port = scratch / "course", scratch / "start.log", free_port()
         self.origin = f"http://127.0.0.1:{self.port}"
         private = {"JUPYTER_RUNTIME_DIR": scratch / "runtime", "IPYTHONDIR": scratch / "ipython"}
         with self._log.open("wb") as log:
             self.process = subprocess.Popen(
-                [command, str(self.folder), "--no-browser", f"--port={self.port}", *options],
+                [*program, str(self.folder), "--no-browser", f"--port={self.port}", *options],
                 cwd=scratch,
                 env={**os.environ, **{k: str(v) for k, v in private.items()}, **(env or {})},
                 stdin=subprocess.DEVNULL,
@@ -32,7 +33,7 @@ class CourseServer:
                 stderr=log,
             )
         try:
-            wait_until(self._is_ready, "JupyterLab to start", seconds=120)
+            wait_until(self._is_ready, "JupyterLab to start", seconds=seconds)
         except BaseException:
             kill_tree(self.process)
             raise
