@@ -22,16 +22,29 @@ if TYPE_CHECKING:
     from helpers._system.ipython import running_shell
     from helpers._system.lazy import hidden_unless_loaded
     from helpers._system.processes import APART, has_ended, kill_tree
-    from helpers._system.tables import LINE_END, Row, Table, TextFile, read_table, read_text
+    from helpers._system.tables import (
+        QUOTING,
+        EncodingError,
+        Row,
+        Table,
+        TextFile,
+        decode,
+        find_delimiter,
+        read_bytes,
+        read_table,
+        read_text,
+        split_rows,
+    )
     from helpers._system.timeline import Step, timeline_html, timeline_text
 
 __all__ = [
     "APART",
-    "LINE_END",
     "MANIFEST",
+    "QUOTING",
     "STARTUP_SECONDS",
     "Child",
     "ChildEnded",
+    "EncodingError",
     "Row",
     "Step",
     "Table",
@@ -39,8 +52,10 @@ __all__ = [
     "TextFile",
     "checkout",
     "course_root",
+    "decode",
     "enclosing_work_folder",
     "exercises",
+    "find_delimiter",
     "has_ended",
     "hidden_unless_loaded",
     "kill_tree",
@@ -48,9 +63,11 @@ __all__ = [
     "lessons",
     "matching",
     "number_of",
+    "read_bytes",
     "read_table",
     "read_text",
     "running_shell",
+    "split_rows",
     "timeline_html",
     "timeline_text",
     "work_folder",

@@ -11,10 +11,21 @@ if TYPE_CHECKING:
     from helpers.lab._clock import Clock
     from helpers.lab._connect import backend, connect
     from helpers.lab._events import load_events
+    from helpers.lab._pick_file import pick_file
     from helpers.lab._predict import predict
     from helpers.lab._race import race
     from helpers.lab._recordings import recorded, remeasure
 
-__all__ = ["Clock", "backend", "connect", "load_events", "predict", "race", "recorded", "remeasure"]
+__all__ = [
+    "Clock",
+    "backend",
+    "connect",
+    "load_events",
+    "pick_file",
+    "predict",
+    "race",
+    "recorded",
+    "remeasure",
+]
 
 __getattr__, __dir__ = lazy_names(__name__)

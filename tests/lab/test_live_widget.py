@@ -2,7 +2,8 @@
 
 import asyncio
 from collections import namedtuple
-from datetime import timedelta
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -124,3 +125,16 @@ def test_an_error_stops_it_and_is_shown(loop, embedded):
 def test_no_events_is_refused(loop, embedded):
     with pytest.raises(ValueError, match="events is empty"):
         make(loop, embedded, [])
+
+
+@pytest.mark.parametrize(
+    ("events_in", "tz"), [("UTC", "America/Los_Angeles"), ("US/Pacific", None)]
+)
+def test_a_day_runs_from_the_zones_midnight_to_its_next(loop, embedded, events_in, tz):
+    # The evening of a day of 23 hours, when it is already Monday in UTC.
+    evening = datetime.fromisoformat("2026-03-08 21:00-07:00").astimezone(ZoneInfo(events_in))
+    panel = make(loop, embedded, [Event(evening, "<b>ada")], tz=tz)
+    assert "Sun 08 Mar 2026, 00:00 PST." in panel.view.value
+    press(loop, panel, "Start", turns=100)
+    assert "Mon 09 Mar 2026, 00:00 PDT." in panel.view.value
+    assert played(embedded) == 1

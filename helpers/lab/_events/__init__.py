@@ -1,4 +1,4 @@
-"""Reads a learner's own events from CSV, TSV or JSON Lines."""
+"""Reads a learner's own events from the files that people have."""
 
 from helpers.lab._events.load import load_events
 

@@ -1,128 +1,223 @@
-"""Finding the wanted columns in a table or in JSON Lines."""
+"""Files whose cells have types or fixed places: JSON, workbooks, Parquet and access logs."""
 
+import io
 import json
 import re
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
-from typing import NamedTuple
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import date, datetime, time
+from decimal import Decimal
+from functools import cache
+from numbers import Real
+from typing import Any
 
-from helpers._system import LINE_END, Row, Table, TextFile
-from helpers.lab._events.cells import JsonNumber, clean, plain
+import pandas as pd
 
-HEADER_SEARCH_ROWS = 100
-# An option's name, and the column names that would do for it.
-Wanted = Mapping[str, Sequence[str]]
+from helpers.lab._events.cells import BadCell, BadFile, Causes, Rows, check_unpacked
+from helpers.lab._events.columns import HEADER_SEARCH_ROWS, Wanted, find_header, locate
 
-
-class Record(NamedTuple):
-    line: int
-    cells: dict[str, str]  # by option: time, item, user, value
-    problem: str = ""
-
-
-class ColumnError(ValueError):
-    """A wanted column is missing, or several fit."""
-
-
-def is_json_lines(file: TextFile) -> bool:
-    if re.match(r"\s*\[\s*\{", file.text):
-        raise ValueError(
-            f"{file.name} is one JSON array. Save it as JSON Lines, with one object on each line."
-        )
-    named_so = file.name.lower().endswith((".jsonl", ".ndjson"))
-    return named_so or re.match(r'\s*\{\s*"', file.text) is not None
+QUOTED = r'(?:[^"\\]|\\.)*+'
+# The "common" and "combined" formats of Apache and nginx, with or without the site's name first.
+LOG_LINE = re.compile(
+    r"(?:\S+ )??(?P<ip>\S+) \S+ (?P<user>\S+) \[(?P<time>[^]]+)\] "
+    r'"(?:(?P<method>[A-Z]+) )?(?P<url>(?P<path>(?:[^"\\? ]|\\.)*+)(?:[^"\\ ]|\\.)*+)'
+    rf'{QUOTED}" (?P<status>\d+|-) (?P<bytes>\d+|-)'
+    rf'(?: "(?P<referrer>{QUOTED})" "(?P<agent>{QUOTED})")?(?: .*)?'
+)
 
 
-def table_records(table: Table, wanted: Wanted) -> Iterator[Record]:
-    rows = [row for row in table.rows if clean("".join(row.cells))]
-    start = _find_header(rows, wanted)
-    header, body = rows[start], rows[start + 1 :]
+class _Object(tuple[tuple[str, Any], ...]):
+    """A JSON object as its pairs, so that a repeated key is seen, not overwritten."""
+
+
+# pandas' JSON reader would round long ids, and cannot say which line is wrong.
+_JSON = json.JSONDecoder(parse_float=Decimal, parse_constant=str, object_pairs_hook=_Object)
+
+
+def read_json(text: str, wanted: Wanted) -> Rows:
+    """An object on each line, or an array of objects, which may be the one array of an object."""
     try:
-        places = _locate(header.cells, wanted)
-    except ColumnError as error:
-        hint = " If they are split wrongly, pass delimiter=." if len(header.cells) < 2 else ""
-        raise ValueError(f"{table.file.name}, line {header.line}: {error}.{hint}") from None
-
-    width = len(header.cells)
-    named = max(place for place, name in enumerate(header.cells, 1) if name.strip())
-    # Some programs end every row but the header with a delimiter.
-    usual = Counter(len(row.cells) for row in body).most_common(1)
-    widest = max(width, usual[0][0] if usual else 0)
-    for line, cells, _ in body:
-        if named <= len(cells) <= widest and not "".join(cells[width:]).strip():
-            yield Record(line, {option: clean(cells[place]) for option, place in places.items()})
-            continue
-        problem = f"the header has {width} cells, but this row has {len(cells)}"
-        if len(cells) > width:
-            problem += f". Put quotes around any cell that holds {table.delimiter!r}"
-        yield Record(line, {}, problem)
+        whole = _JSON.decode(text)
+    except (ValueError, RecursionError) as error:
+        # Lines of objects are no single value. An array, or an object laid out on lines, is.
+        if re.match(r"\s*(\[|\{\s*\n)", text):
+            raise BadFile(f" is not valid JSON: {error}") from None
+        whole = None
+    if isinstance(whole, _Object):
+        arrays = [value for _, value in whole if value and isinstance(value, list)]
+        arrays = [array for array in arrays if isinstance(array[0], _Object)]
+        if len(arrays) == 1 and _json_rows([(1, whole)], wanted, "line").broken:
+            return _json_rows(enumerate(arrays[0], 1), wanted, "record")
+        return _json_rows([(1, whole)], wanted, "line")
+    if isinstance(whole, list):
+        return _json_rows(enumerate(whole, 1), wanted, "record")
+    return _json_rows(_json_lines(text), wanted, "line")
 
 
-def json_records(file: TextFile, wanted: Wanted) -> Iterator[Record]:
-    # Objects arrive as tuples of pairs, so that a repeated key is seen, not overwritten.
-    decoder = json.JSONDecoder(
-        parse_int=JsonNumber, parse_float=JsonNumber, parse_constant=str, object_pairs_hook=tuple
-    )
-    for line, text in enumerate(LINE_END.split(file.text), 1):
-        if not text.strip():
-            continue
+def _json_lines(text: str) -> Iterator[tuple[int, Any]]:
+    for number, line in enumerate(text.split("\n"), 1):
+        if line := line.strip().lstrip("\ufeff"):
+            try:
+                yield number, _JSON.decode(line)
+            except (ValueError, RecursionError) as error:
+                cause = getattr(error, "msg", error)
+                yield number, BadCell(f"this is not one whole JSON object ({cause})")
+
+
+def _json_rows(objects: Iterable[tuple[int, Any]], wanted: Wanted, place: str) -> Rows:
+    places_in = cache(lambda names: locate(names, wanted))
+    nested = any("." in name for names in wanted.values() for name in names)
+    columns: dict[str, list[Any]] = {option: [] for option in (*wanted, "date")}
+    numbers, broken = [], {}
+    for number, pairs in objects:
         try:
-            yield Record(line, _json_cells(decoder.decode(text.strip()), wanted))
-        except json.JSONDecodeError as error:
-            problem = f"this is not one whole JSON object ({error.msg}, character {error.colno})"
-            yield Record(line, {}, problem)
-        except (ValueError, RecursionError) as error:
-            yield Record(line, {}, str(error))
+            if not isinstance(pairs, _Object) or not pairs:
+                raise pairs if isinstance(pairs, BadCell) else BadCell("this is no JSON record")
+            names, values = zip(*(_flatten(pairs) if nested else pairs), strict=True)
+            row = {key: _cell(key, values[at]) for key, at in places_in(names).items()}
+        except BadCell as error:
+            broken[number] = str(error)
+            continue
+        numbers.append(number)
+        for option, column in columns.items():
+            column.append(row.get(option, ""))
+    if "date" not in wanted and not any(columns["date"]):
+        del columns["date"]
+    return Rows(pd.DataFrame(columns, index=numbers, dtype=object), broken, place)
 
 
-def _json_cells(pairs: object, wanted: Wanted) -> dict[str, str]:
-    if not isinstance(pairs, tuple):
-        raise ValueError("this is not a JSON object")
-    cells = {}
-    for option, place in _locate([name for name, _ in pairs], wanted).items():
-        name, value = pairs[place]
-        if not isinstance(value, str | None):
-            raise ValueError(f"{name!r} holds neither text nor a number")
-        cells[option] = value if isinstance(value, JsonNumber) else clean(value or "")
-    return cells
+def _flatten(pairs: _Object, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in pairs:
+        if isinstance(value, _Object) and value:
+            yield from _flatten(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value
 
 
-@lru_cache(maxsize=1024)
-def _fold(name: str) -> str:
-    """``Home Team``, ``home_team`` and ``homeTeam`` are one name."""
-    return re.sub(r"[\s_-]", "", plain(clean(name)).casefold())
+def read_workbook(data: bytes, wanted: Wanted, sheet: str | None) -> Rows:
+    """The sheet that has the wanted columns. Two such sheets are a doubt, not a choice."""
+    with _reader("a workbook"), pd.ExcelFile(io.BytesIO(data)) as book:
+        if sheet is not None and sheet not in book.sheet_names:
+            raise BadFile(f" has no sheet {sheet!r}. Set sheet= to one of {book.sheet_names}.")
+        names = book.sheet_names if sheet is None else [sheet]
+        sheets = book.parse(names, header=None, dtype=object, na_filter=False)
+    found, refusals = {}, []
+    for name, table in sheets.items():
+        table.index += 1
+        table = table[[bool("".join(map(str, row)).strip()) for row in table.to_numpy()]]
+        if len(table):
+            top = [list(map(str, row)) for row in table.head(HEADER_SEARCH_ROWS).to_numpy()]
+            header = find_header(top, wanted)
+            try:
+                found[name] = table.iloc[header + 1 :], locate(top[header], wanted)
+            except BadCell as error:
+                refusals.append(f", sheet {name!r}, row {table.index[header]}: {error}.")
+    if len(found) > 1:
+        raise BadFile(f" has events on the sheets {list(found)}. Name one with sheet=.")
+    if not found:
+        raise BadFile("".join(refusals[:3]) or " is empty")
+    return _typed_rows(*found.popitem()[1])
 
 
-def _matches(names: Sequence[str], choices: Sequence[str]) -> list[int]:
-    exact = [place for place, name in enumerate(names) if [name] == list(choices)]
-    folded = set(map(_fold, choices))
-    return exact or [place for place, name in enumerate(names) if _fold(name) in folded]
+def read_parquet(data: bytes, wanted: Wanted, max_bytes: int) -> Rows:
+    with _reader("a Parquet file"):
+        import pyarrow.parquet
+
+        file = pyarrow.parquet.ParquetFile(io.BytesIO(data))
+        names = file.schema_arrow.names
+        try:
+            places = locate(names, wanted)
+        except BadCell as error:
+            raise BadFile(f": {error}.") from None
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        check_unpacked(sum(group.total_byte_size for group in groups), max_bytes)
+        # Repeated values take almost no room even then, so they are measured as they are read.
+        used, size, batches = sorted({names[at] for at in places.values()}), 0, []
+        for batch in file.iter_batches(4096, columns=used):
+            check_unpacked(size := size + batch.nbytes, max_bytes)
+            batches.append(batch)
+        whole = pyarrow.Table.from_batches(batches) if batches else file.read(used)
+        table = whole.to_pandas(ignore_metadata=True, integer_object_nulls=True)
+    table.index += 1
+    return _typed_rows(table, {key: table.columns.get_loc(names[at]) for key, at in places.items()})
 
 
-def _find_header(rows: Sequence[Row], wanted: Wanted) -> int:
-    """The first row with the most wanted names. With none, the first of the widest rows."""
+@contextmanager
+def _reader(kind: str) -> Iterator[None]:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # They are about styles and the like.
+            yield
+    except BadFile:
+        raise
+    except ImportError as error:
+        missing: Any = error.__cause__ or error
+        name = (getattr(missing, "name", None) or "its reader").partition(".")[0]
+        name = {"odf": "odfpy"}.get(name, name.replace("_", "-"))
+        raise BadFile(
+            f" is {kind}, and {name} is not installed. Run %pip install {name} and restart the "
+            "kernel, or save the table as CSV."
+        ) from None
+    except Exception as error:  # Each library has errors of its own for a damaged file.
+        raise BadFile(f" looks like {kind}, but cannot be read: {error}") from None
 
-    def fit(index: int) -> tuple[int, int]:
-        cells = rows[index].cells
-        found = sum(bool(_matches(cells, choices)) for choices in wanted.values())
-        return found, 0 if found == len(wanted) else sum(bool(cell.strip()) for cell in cells)
 
-    return max(range(min(len(rows), HEADER_SEARCH_ROWS)), key=fit)
+def _typed_rows(table: pd.DataFrame, places: dict[str, int]) -> Rows:
+    columns = {}
+    broken: Causes = {}
+    for option, place in places.items():
+        column = table.iloc[:, place]
+        if option == "time" and column.dtype.kind in "Mi" and "date" not in places:
+            columns[option] = column
+            continue
+        cells = column.to_numpy(dtype=object, copy=True)
+        for index, value in enumerate(cells):
+            try:
+                cells[index] = _cell(option, value)
+            except BadCell as error:
+                broken[int(table.index[index])] = str(error)
+        columns[option] = pd.Series(cells, index=table.index, dtype=object)
+    return Rows(pd.DataFrame(columns).drop(list(broken)), broken, "row")
 
 
-def _locate(names: Sequence[str], wanted: Wanted) -> dict[str, int]:
-    places = {}
-    for option, choices in wanted.items():
-        found = _matches(names, choices)
-        if len(found) > 1:
-            listed = " and ".join(repr(names[place]) for place in found)
-            raise ColumnError(f"{listed} could each be the {option}. Name just one with {option}=")
-        if not found:
-            listed = ", ".join(repr(name[:40]) for name in names[:30])
-            raise ColumnError(
-                f"no column is called {' or '.join(map(repr, choices))}. "
-                f"Set {option}= to one of the columns found: {listed}"
-            )
-        places[option] = found[0]
-    return places
+def _cell(option: str, value: Any) -> Any:
+    """The value as text. An amount stays a number, so no decimal mark can be mistaken."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, Real | Decimal) and not isinstance(value, bool) and value == value:
+        if option == "value":
+            return value
+        return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    if pd.isna(value) is True:
+        return ""
+    if isinstance(value, date | time):
+        midnight = isinstance(value, datetime) and value.isoformat().endswith("T00:00:00")
+        return value.isoformat()[:10] if midnight else value.isoformat()
+    if isinstance(value, bool):
+        return str(value)
+    raise BadCell(f"the {option} holds neither text nor a number")
+
+
+def is_access_log(text: str) -> bool:
+    return any(LOG_LINE.fullmatch(line) for line in text[:20_000].strip().split("\n")[:3])
+
+
+def read_access_log(text: str, wanted: Wanted) -> Rows:
+    names = list(LOG_LINE.groupindex)
+    if list(wanted["item"]) == ["item"]:
+        wanted = {**wanted, "item": ["path"]}
+    try:
+        groups = {option: names[at] for option, at in locate(names, wanted).items()}
+    except BadCell as error:
+        raise BadFile(f" is an access log: {error}.") from None
+    rows, broken = {}, {}
+    for number, line in enumerate(text.split("\n"), 1):
+        if found := LOG_LINE.fullmatch(line.strip()):
+            # A log writes - for what is missing, so also for a reply of no bytes.
+            rows[number] = [
+                "0" if name == "bytes" and found[name] == "-" else found[name] or "-"
+                for name in groups.values()
+            ]
+        elif line.strip():
+            broken[number] = "this is not a line of an access log"
+    return Rows(pd.DataFrame(list(rows.values()), list(rows), list(groups), object), broken)

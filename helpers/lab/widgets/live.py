@@ -3,7 +3,7 @@
 import asyncio
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, datetime, time, timedelta, tzinfo
 from html import escape
 from itertools import pairwise
 from typing import Any
@@ -13,6 +13,7 @@ import ipywidgets
 
 from helpers._core import checks
 from helpers._core.client import Client, as_text
+from helpers._core.times import zone
 from helpers.lab.widgets._html import note, side_by_side, table
 from helpers.lab.widgets._panel import Panel
 
@@ -32,6 +33,7 @@ def live(
     record: Record,
     read: Read,
     *,
+    tz: str | tzinfo | None = None,
     opening_step: int = 0,
     interval: float = 0.3,
 ) -> Panel:
@@ -40,12 +42,13 @@ def live(
     Each event has an aware datetime ``at``. A step calls ``record(label, batch)`` and shows
     ``read(label)``, a dict of ``orders``, ``visitors``, ``top`` and ``checkins``. The widget opens
     stopped, after ``opening_step`` steps. Once started, it waits ``interval`` seconds between them.
+    Midnight and the time shown are those of ``tz``, or else of the first event's own zone.
 
     It stops for good when another widget takes its label, or when the database is emptied.
     """
     checks.whole("opening_step", opening_step, 0, STEPS)
     checks.number("interval", interval)
-    replay = _Replay(r, checks.text("label", label), events, record, read)
+    replay = _Replay(r, checks.text("label", label), events, record, read, tz)
     replay.play(opening_step)
     player = _Player(replay, interval, lambda: panel.redraw())
     buttons = [
@@ -61,12 +64,19 @@ class _Replay:
     """The events in batches, how many batches have been played, and the figures last read."""
 
     def __init__(
-        self, r: Client, label: str, events: Iterable[Any], record: Record, read: Read
+        self,
+        r: Client,
+        label: str,
+        events: Iterable[Any],
+        record: Record,
+        read: Read,
+        tz: str | tzinfo | None,
     ) -> None:
         ordered = sorted(events, key=lambda event: event.at)
         if not ordered:
             raise ValueError("events is empty, so there is nothing to play")
-        start, end = _midnight(ordered[0].at), _midnight(ordered[-1].at) + timedelta(days=1)
+        self.zone = zone(tz or ordered[0].at.tzinfo or UTC)
+        start, end = _midnight(ordered[0].at, self.zone), _midnight(ordered[-1].at, self.zone, 1)
         self.moments = [start + (end - start) * step / STEPS for step in range(STEPS + 1)]
         cuts = [bisect_left(ordered, moment, key=lambda event: event.at) for moment in self.moments]
         self.batches = [ordered[first:last] for first, last in pairwise(cuts)]
@@ -142,15 +152,18 @@ class _Player:
         return "That was the last event." if self._replay.played == STEPS else ""
 
 
-def _midnight(at: datetime) -> datetime:
-    return datetime.combine(at.astimezone(UTC).date(), time(), UTC)
+def _midnight(at: datetime, tz: tzinfo, days_later: int = 0) -> datetime:
+    """In UTC, where steps stay equal on a day when the clocks change."""
+    day = at.astimezone(tz).date() + timedelta(days=days_later)
+    return datetime.combine(day, time(), tz).astimezone(UTC)
 
 
 def _draw(replay: _Replay, status: str) -> str:
     figures = replay.figures
     tiles = [_tile(title, figures[name]) for name, title in TILES.items()]
     top = [(place, who, round(score, 2)) for place, (who, score) in enumerate(figures["top"], 1)]
-    return note(f"{replay.moments[replay.played]:%a %d %b %Y, %H:%M} UTC. {status}") + side_by_side(
+    now = replay.moments[replay.played].astimezone(replay.zone)
+    return note(f"{now:%a %d %b %Y, %H:%M %Z}. {status}") + side_by_side(
         f"<div>{side_by_side(*tiles)}{note('Events in each step')}{_progress(replay)}</div>",
         table(["Place", "Name", "Total"], top),
     )

@@ -22,16 +22,25 @@ def values(load):
     return read
 
 
-@pytest.mark.parametrize(
-    "spelling",
-    [
-        *("2024-01-31T21:30:00Z", "2024-01-31 22:30+01:00", "2024-01-31 21:30:00 UTC"),
-        *("1706736600", "1706736600000", "1706736600,0", "1.7067366e9", "1706736600000000000"),
-        *("20240131213000", "2024/1/31 21:30", "31/01/2024 21:30", "31.01.2024, 21:30:00"),
-        *("1/31/24 9:30 PM", "31-01-2024 21:30", "31-Jan-24 21:30", "31 January 2024 21:30"),
-        *("Jan 31st, 2024 at 9:30 p.m.", "Wed, 31 Jan 2024 16:30:00 -0500"),
-    ],
-)
+SPELLINGS = [
+    *("2024-01-31T21:30:00Z", "2024-01-31 22:30+01:00", "2024-01-31 21:30:00 UTC"),
+    *("1706736600", "1706736600000", "1706736600,0", "1.7067366e9", "1706736600000000000"),
+    *("20240131213000", "2024/1/31 21:30", "31/01/2024 21:30", "31.01.2024, 21:30:00"),
+    *("1/31/24 9:30 PM", "31-01-2024 21:30", "31-Jan-24 21:30", "31 January 2024 21:30"),
+    *("Jan 31st, 2024 at 9:30 p.m.", "Wed, 31 Jan 2024 16:30:00 -0500"),
+    *("Wed Jan 31 21:30:00 2024", "Wed Jan 31 21:30:00 UTC 2024", "31/Jan/2024:22:30:00 +0100"),
+    *("Wed Jan 31 22:30:00 2024 +0100", "Wed Jan 31 2024 22:30:00 GMT+0100 (Central Time)"),
+    *(
+        "20240131T213000Z",
+        "2024-01-31 22:30:00+01",
+        "31.01.2024 22:30+01",
+        "2024-01-31 21:30:00,000",
+    ),
+    *("Wednesday, January 31, 2024 4:30 PM -05:00", "2024-01-31T21:30:00.000000000Z"),
+]
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
 def test_spellings_of_one_moment(times, spelling):
     assert times(spelling) == ["2024-01-31T21:30:00"]
 
@@ -73,6 +82,13 @@ def test_a_doubt_names_the_option_that_settles_it(times, cell, options, expected
     [
         (["13/01/2024", "01/13/2024"], {}, "line 2.*line 3.*disagree"),
         (["01/13/2024"], {"dayfirst": True}, "line 2: .*dayfirst=True"),
+        (["9:30 AM"], {}, "line 2: .*has no date"),
+        (["9:30 AM"], {"time_format": "%I:%M %p"}, "line 2: .*no year"),
+        (["Dec 04"], {"time_format": "%b %d"}, "line 2: .*no year"),
+        (["1/31/24 9:30 PM", "1/31/24 13:30 PM"], {}, "line 3: .*not a real date"),
+        (["2024-01-31", "2024-01"], {}, "line 3: .*known spelling"),
+        (["9999-12-31 23:00"], {"tz": "America/Lima"}, "line 2: .*too far off"),
+        (["20240230"], {}, "line 2: .*not a real date"),
         (["2023-02-29"], {}, "line 2: .*not a real date"),
         (["2024-01-31 10:00 EST"], {}, "line 2: .*known spelling"),
         (["1706736600000"], {"unit": "s"}, "line 2: .*unit="),
@@ -100,6 +116,8 @@ def test_tz_applies_only_to_times_that_state_none(times):
         (["1,5", "1.234", "1\u202f234,5"], {}, [1.5, 1234, 1234.5]),
         (["1.5", "1,234", "1'234.5"], {}, [1.5, 1234, 1234.5]),
         (["\u22123", "(3)", "3-", "３", "3e2"], {}, [-3, -3, -3, 3, 300]),
+        (["$4.50", "-$4.50", "($4.50)", "$ 1,204.50", "4.5"], {}, [4.5, -4.5, -4.5, 1204.5, 4.5]),
+        (["4,50 €", "€1.204,50"], {}, [4.5, 1204.5]),
         (["0,123"], {}, [0.123]),
         (["1,234"], {"decimal": ","}, [1.234]),
         (["1.234"], {"delimiter": ","}, [1.234]),
@@ -120,6 +138,8 @@ def test_whole_numbers_stay_whole(values):
         (["1,234"], "line 2: .*ambiguous.*decimal="),
         (["1,5", "1.5"], "line 2.*line 3.*disagree"),
         (["1", "NaN"], "line 3: .*not a number"),
+        (["$4", "€4"], "line 3: .*cannot be added to the amounts in [$]"),
+        (["4$50"], "line 2: .*not a number"),
         (["1 2"], "line 2: .*not a number"),
         ([str(2**53 + 1)], "line 2: .*too large"),
     ],
@@ -133,3 +153,44 @@ def test_json_numbers_keep_their_digits_and_their_point(load):
     line = '{"time": 1706736600, "item": 12345678901234567891, "n": 1.234}'
     events = load(line, value="n", decimal=",")
     assert (events["item"][0], events["value"][0]) == ("12345678901234567891", 1.234)
+
+
+def test_every_spelling_in_one_column(times):
+    cells = [cell for cell in SPELLINGS if not cell.startswith("1/31")]
+    assert times(*cells) == ["2024-01-31T21:30:00"] * len(cells)
+
+
+def test_a_layout_reads_the_cells_that_differ_only_in_name_or_half(times):
+    cells = (
+        "Sept 1st 2024 12 am",
+        "May 2nd 2024 12:05 pm",
+        "June 3rd 2024 1 pm",
+        "Jul 1st 2024 1 am",
+    )
+    assert [at[5:16] for at in times(*cells)] == [
+        *("09-01T00:00", "05-02T12:05", "06-03T13:00", "07-01T01:00")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "options"),
+    [
+        ("Date,Time", "2024-03-01,9:30 AM", {}),
+        ("Time,Date", "09:30:00,1 Mar 2024", {}),
+        ("Date,Time", "2024-03-01,9:30 AM", {"time": "Time"}),
+        ("Date,Time", "2024-03-01,9h30", {"time": "Time", "time_format": "%Hh%M"}),
+        ("Date,Time", "2024-03-01,9:30 AM", {"time": "Time", "time_format": "%I:%M %p"}),
+        ("Sale Date,Sale Time", "2024-03-01 00:00:00,9:30", {"time": "sale time"}),
+        ("day,hour", "20240301,0930", {"time": ("day", "hour")}),
+        ("Date,Time", "2024-02-02,2024-03-01 09:30", {"time": "Time"}),
+    ],
+)
+def test_a_date_and_a_time_in_two_columns(load, header, row, options):
+    events = load(f"{header},item\n{row},a\n", **options)
+    assert str(events["at"][0]) == "2024-03-01 09:30:00+00:00"
+
+
+@pytest.mark.parametrize("row", [",9:30", "2024-03-01,"])
+def test_a_missing_half_is_not_made_up(load, row):
+    with pytest.raises(ValueError, match="line 3: the time is empty"):
+        load(f"date,time,item\n2024-03-01,9:30,a\n{row},b\n")

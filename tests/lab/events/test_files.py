@@ -1,11 +1,19 @@
 """However a file was saved, the result equals the clean file's, or the error says why not."""
 
 import codecs
+import copy
+import csv
+import io
 import re
 import unicodedata
+import warnings
 
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from helpers.lab import load_events
 
 CLEAN = """\
 time,item,user_id,points
@@ -25,6 +33,7 @@ JSON_LINES = """\
 
 {"points": -3, "time": "2024-03-15T19:00:05+01:00", "item": "NA", "user_id": 7, "more": [{}]}
 """
+JSON_ARRAY = "[" + JSON_LINES.replace("\n\n", ",\n") + "]"
 SEMICOLONS = CLEAN.replace(",", ";").replace("1234.5", "1.234,5")
 HEADER, FIRST, SECOND = CLEAN.splitlines(keepends=True)
 SAVED = {
@@ -44,6 +53,16 @@ SAVED = {
     "header-spelling": " TIME , Item,User ID,POINTS \n" + FIRST + SECOND,
     "quoted": re.sub(r"[^,\n]+", r' "\g<0>"', CLEAN),
     "trailing-delimiter": HEADER + (FIRST + SECOND).replace("\n", ",\n"),
+    "long-unused-cell": HEADER.replace("\n", ",note\n")
+    + f"{FIRST[:-1]},{'x' * 200_000}\n{SECOND[:-1]},",
+    "cell-of-several-lines": HEADER.replace("\n", ",note\n")
+    + f'{FIRST[:-1]},"1 Quay,\n2,b,c,d,e"\n{SECOND[:-1]},',
+    "date-and-time": CLEAN.replace("time", "Date,Time")
+    .replace(" 09:30:00", ",9:30 AM")
+    .replace(" 18", ",18"),
+    "money": CLEAN.replace("1234.5", '"$1,234.50"').replace("-3", "-$3"),
+    "json-array": JSON_ARRAY,
+    "json-array-in-an-object": f'{{"page": 1, "data": {JSON_ARRAY}}}',
     "json-lines": JSON_LINES,
     "json-lines-utf-16": JSON_LINES.encode("utf-16"),
 }
@@ -58,18 +77,24 @@ def test_the_result_equals_the_clean_files(load, form):
     ("content", "message"),
     [
         ("", "is empty"),
-        (b"PK\x03\x04rest", "workbook.*CSV"),
-        ('[{"time": 1}]', "JSON array"),
+        (b"PK\x03\x04rest", "cannot be unpacked"),
+        (b"\x28\xb5\x2f\xfd", "Zstandard.*Unpack"),
+        ('[{"time": 1}]', "record 1: no column is called 'item'"),
+        ('[{"time": 1},\n{"time"', "not valid JSON.*line 2"),
+        ("time,item\n2024-01-01,a\0b\n", "line 2: .*NUL"),
+        ("time,item,note\n2024-01-01,a,b\n2024-01-02,b\n", "line 3: .*3 cells.*has 2"),
+        ("time,item\n2024-01-01,a\nnow,b\n", "line 3: the time 'now'"),
+        ('time,item\n2024-01-01,"Heroes\n2024-01-02,Single 12"\n', "line 2: a quote opens"),
         ("Title\nwhen,item\n", "line 2: .*time=.*'when', 'item'"),
-        ("time,date,item\n", "'time' and 'date'.*time="),
+        ("time,date,item\n2024-01-01,2024-01-02,a", "'time' and 'date'.*time="),
         ("time,item,item\n", "'item' and 'item'"),
         ("time item\n", "delimiter="),
         ('time,item\n2024-01-01,"open\n2024-01-02,b\n', "line 2: a quote"),
         ("time,item\n2024-01-01,a,b\n", "line 2: .*2 cells.*has 3.*quotes"),
         ('time,item\n\n2024-01-01,"a\nb"\nTotal,2\n', '(?s)line 5: .*total.*bad_rows="skip"'),
         ("time,item\n2024-01-01,\n", "line 2: the item is empty"),
-        ("time,item\n2024-01-01,Привет\n".encode("cp1251"), "line 2: .*UTF-8"),
-        ("time,item\n2024-01-01,éé\n".encode() + b"2024-01-01,\xe9", "line 3: .*UTF-8"),
+        ("time,item\n2024-01-01,Привет\n".encode("cp1251"), "line 2: .*encoding="),
+        ("time,item\n2024-01-01,éé\n".encode() + b"2024-01-01,\xe9", "line 3: .*encoding="),
         ('{"time": "2024-01-01", "item": "a"}\n{"time": ', "line 2: .*JSON"),
         ('{"time": "2024-01-01", "item": ["a"]}', "line 1: .*neither text nor a number"),
         ('{"time": "2024-01-01", "item": "a", "item": "b"}', "line 1: 'item' and 'item'"),
@@ -105,7 +130,7 @@ def test_a_header_alone_gives_an_empty_table_of_the_same_types(load):
 
 def test_a_large_file_is_refused_unread(load, monkeypatch):
     assert len(load(CLEAN, max_bytes=len(CLEAN.encode()))) == 2
-    monkeypatch.setattr("helpers._system.tables.decode", pytest.fail)
+    monkeypatch.setattr("helpers.lab._events.files.decode", pytest.fail)
     with pytest.raises(ValueError, match="max_bytes=20"):
         load(CLEAN, max_bytes=20)
 
@@ -117,3 +142,39 @@ def test_a_large_file_is_refused_unread(load, monkeypatch):
 def test_a_bad_option_is_named(load, option):
     with pytest.raises((ValueError, TypeError), match=option):
         load(CLEAN, **{option: "nonsense"})
+
+
+def test_stray_quotes_in_a_tsv_swallow_no_row(load):
+    items = ['"Heroes', "Low", 'Single 12"', "Lodger"]
+    for layout in ("time\titem", "item\ttime"):
+        rows = [layout.replace("time", "2024-01-01").replace("item", item) for item in items]
+        assert load("\n".join([layout, *rows]))["item"].tolist() == items
+
+
+def test_the_list_of_skipped_rows_is_not_copied_at_each_step(load):
+    with pytest.warns(UserWarning):
+        events = load(CLEAN + "short\n", bad_rows="skip")
+    assert events.head(1)["item"].attrs["skipped"] is events.attrs["skipped"]
+    assert copy.deepcopy(events).attrs["skipped"].keys() == {4}
+
+
+@pytest.mark.parametrize("content", [None, "time,item\nsoon,a\nlater,b\n2024-01-01,c", "when\n1"])
+def test_a_notebook_shows_a_refusal_as_one_line(tmp_path, content):
+    if content:
+        (tmp_path / "mine.csv").write_text(content)
+    with pytest.raises((ValueError, FileNotFoundError)) as caught:
+        load_events(tmp_path / "mine.csv")
+    [line] = caught.value._render_traceback_()
+    assert "mine.csv" in line
+    assert "\n" not in line
+
+
+@given(st.lists(st.text('ab ,"\n\t', max_size=6), min_size=1, max_size=6), st.sampled_from(",\t"))
+def test_each_row_is_loaded_or_listed(load, items, delimiter):
+    file = io.StringIO()
+    rows = [["time", "item"], [1_700_000_000, "x"], *([1_700_000_000, item] for item in items)]
+    csv.writer(file, delimiter=delimiter).writerows(rows)
+    with warnings.catch_warnings(action="ignore"):
+        events = load(file.getvalue(), bad_rows="skip")
+    assert events["item"].tolist()[1:] == [item.strip() for item in items if item.strip()]
+    assert len(events) + len(events.attrs["skipped"]) == 1 + len(items)

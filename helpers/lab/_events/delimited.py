@@ -1,0 +1,174 @@
+"""CSV and TSV. pandas reads the cells, but it pads a short row and lets a stray quote swallow
+the next ones, without a word. So any file that is not plainly regular has its rows surveyed too."""
+
+import csv
+import io
+import re
+import warnings
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+
+from helpers._system import QUOTING, split_rows
+from helpers.lab._events.cells import BadCell, BadFile, Causes, Rows, clean
+from helpers.lab._events.columns import HEADER_SEARCH_ROWS, Wanted, find_header, locate
+
+
+def read_delimited(
+    data: bytes, first_line: int, delimiter: str, wanted: Wanted, numeric_times: bool
+) -> Rows:
+    """``data`` is UTF-8 with plain newlines. With ``numeric_times``, they may come as integers."""
+    try:
+        try:
+            return _Table(data, first_line, delimiter, wanted).read(numeric_times)
+        except csv.Error:
+            if delimiter != "\t":
+                raise
+        # Many programs write TSV with no quoting at all, so a quote is only a character.
+        return _Table(data, first_line, delimiter, wanted, csv.QUOTE_NONE).read(numeric_times)
+    except csv.Error as error:
+        raise BadFile(f", {error}") from None
+
+
+class _Table:
+    def __init__(
+        self,
+        data: bytes,
+        first_line: int,
+        delimiter: str,
+        wanted: Wanted,
+        quoting: int = csv.QUOTE_MINIMAL,
+    ) -> None:
+        self._data, self._delimiter, self._quoting = data, delimiter, quoting
+        self._start, self._line = 0, first_line
+        top = list(islice((row for row in self._rows() if not _blank(row[1])), HEADER_SEARCH_ROWS))
+        if not top:
+            raise BadFile(" is empty")
+        index = find_header([cells for _, cells in top], wanted)
+        line, self._header = top[index]
+        try:
+            self._places = locate(self._header, wanted)
+        except BadCell as error:
+            hint = " If they are split wrongly, pass delimiter=." if len(self._header) < 2 else ""
+            raise BadFile(f", line {line}: {error}.{hint}") from None
+        for _ in range(line - first_line):
+            self._start = data.index(b"\n", self._start) + 1
+        self._line = line
+        # Some programs end every row but the header with a delimiter.
+        usual = Counter(len(cells) for _, cells in top[index + 1 :]).most_common(1)
+        self._widest = max(len(self._header), usual[0][0] if usual else 0)
+
+    def read(self, numeric_times: bool) -> Rows:
+        survey = None if self._is_regular() else self._survey()
+        cells = self._cells(numeric_times and "date" not in self._places)
+        times = cells["time"]
+        if survey is None and times.dtype == object and any(map(_is_space, times.to_numpy())):
+            survey = self._survey()  # There may be rows of nothing but delimiters.
+        if survey is None:
+            cells.index = pd.RangeIndex(self._line + 1, self._line + 1 + len(cells))
+            return Rows(cells, delimiter=self._delimiter)
+        lines, blank, broken = survey
+        if len(lines) != len(cells):
+            raise BadFile(f": its quotes leave it unclear where the rows end. {QUOTING}.")
+        cells.index = pd.Index(lines, dtype="int64")
+        return Rows(cells.drop([*blank, *broken]), broken, delimiter=self._delimiter)
+
+    def _stream(self) -> io.BytesIO:
+        stream = io.BytesIO(self._data)
+        stream.seek(self._start)
+        return stream
+
+    def _rows(self) -> Iterator[tuple[int, list[str]]]:
+        lines = io.TextIOWrapper(self._stream(), encoding="utf-8", newline="\n")
+        return split_rows(lines, self._delimiter, self._line, self._quoting)
+
+    def _cells(self, numeric_times: bool) -> pd.DataFrame:
+        used, time = set(self._places.values()), self._places["time"]
+        numeric_times &= list(self._places.values()).count(time) == 1
+        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+            table = pd.read_csv(
+                self._stream(),
+                sep=self._delimiter,
+                engine="c" if self._delimiter.isascii() else "python",
+                quoting=self._quoting,
+                skipinitialspace=True,
+                skip_blank_lines=False,
+                header=0,
+                names=range(len(self._header)),
+                index_col=False,
+                usecols=sorted(used),
+                dtype=dict.fromkeys(used - {time} if numeric_times else used, object),
+                na_filter=False,
+            )
+        if numeric_times and table[time].dtype == "str":
+            table[time] = table[time].astype(object)
+        elif numeric_times and table[time].dtype != "int64":
+            del table
+            return self._cells(numeric_times=False)  # A float has lost how it was written.
+        return pd.DataFrame({key: table[at] for key, at in self._places.items()}, copy=False)
+
+    def _is_regular(self) -> bool:
+        """Whether each line is one row, with the header's number of cells and no quote."""
+        mark = self._delimiter.encode()
+        if len(mark) > 1 or mark == b" " or len(self._header) < 2:
+            return False
+        others = bytes(set(range(256)) - set(mark + b'\n"\0'))
+        outline = self._data[self._start :].translate(None, others) + b"\n"
+        return outline == (mark * (len(self._header) - 1) + b"\n") * outline.count(b"\n")
+
+    def _survey(self) -> tuple[np.ndarray, list[int], Causes]:
+        """The line of each row under the header, the blank ones, and the broken ones."""
+        width, time = len(self._header), self._places["time"]
+        named = max(place for place, name in enumerate(self._header, 1) if name.strip())
+        has_nul = b"\0" in self._data
+        blank, broken = [], {}
+
+        def lines() -> Iterator[int]:
+            for line, cells in islice(self._rows(), 1, None):
+                yield line
+                if len(cells) == width and cells[time].strip() and not has_nul:
+                    continue
+                if _blank(cells):
+                    blank.append(line)
+                elif not named <= len(cells) <= self._widest or "".join(cells[width:]).strip():
+                    broken[line] = f"the header has {width} cells, but this row has {len(cells)}"
+                    if len(cells) > width:
+                        broken[line] += f". Put quotes around a cell that holds {self._delimiter!r}"
+                elif any("\0" in cells[place] for place in self._places.values()):
+                    broken[line] = "a cell holds a NUL character, so the file may be damaged"
+
+        starts = np.fromiter(lines(), dtype="int64")
+        self._refuse_runaway_quotes(starts)
+        return starts, blank, broken
+
+    def _refuse_runaway_quotes(self, starts: np.ndarray) -> None:
+        """A cell may hold line breaks. But if two of a row's lines hold a time, they are rows."""
+        ends = np.append(starts[1:], self._line + self._data.count(b"\n", self._start) + 1)
+        tall = np.flatnonzero(ends[: len(starts)] - starts > 1)
+        lines = self._data[self._start :].decode().split("\n") if len(tall) else []
+        time = self._places["time"]
+        for start, end in zip(starts[tall], ends[tall], strict=True):
+            own = lines[start - self._line : end - self._line]
+            rows = [line.split(self._delimiter) for line in own]
+            times = [cells[time].strip(' "') for cells in rows if len(cells) >= len(self._header)]
+            shapes = Counter(re.sub(r"[^\W_]+", "0", text) for text in times if _may_be_time(text))
+            if max(shapes.values(), default=0) > 1:
+                raise csv.Error(
+                    f"line {start}: a quote opens here and swallows the rows up to line {end - 1}. "
+                    f"{QUOTING}."
+                )
+
+
+def _blank(cells: list[str]) -> bool:
+    return not clean("".join(cells))
+
+
+def _is_space(text: str) -> bool:
+    return not text.strip()
+
+
+def _may_be_time(text: str) -> bool:
+    return sum(map(str.isdigit, text)) >= 3

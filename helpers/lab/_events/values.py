@@ -1,0 +1,108 @@
+"""Names, and numbers with a decimal point or a decimal comma."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+
+from helpers._core import checks
+from helpers.lab._events.cells import BadCell, Causes, clean, plain, settle
+
+CODES = "USD|EUR|GBP|JPY|CNY|INR|CAD|AUD|NZD|CHF|SEK|NOK|DKK|PLN|CZK|BRL|MXN|ZAR"
+CURRENCY = re.compile(rf" ?([A-Z]{{0,2}}[$£¥\u20a0-\u20bf]|{CODES}|kr|zł|Kč) ?")
+
+
+def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
+    grouped = rf"[1-9]\d{{0,2}}(?:[{thousands} '’]\d{{3}})+"
+    digits = rf"(?:{grouped}|\d+)(?:[{decimal}]\d*)?|[{decimal}]\d+"
+    return re.compile(rf"[-+]?(?:{digits})(?:[eE][-+]?\d+)?", re.ASCII)
+
+
+PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+
+
+def read_names(cells: pd.Series, causes: Causes) -> np.ndarray:
+    names = np.array([clean(text) for text in cells.to_numpy()], object)
+    for line, name in zip(cells.index, names, strict=True):
+        try:
+            checks.text("it", name)
+        except ValueError as error:
+            causes[line] = f"cannot be a name: {error}"
+    return names
+
+
+def read_numbers(
+    cells: pd.Series, causes: Causes, decimal: str | None, delimiter: str | None, place: str
+) -> np.ndarray:
+    numbers = _plain_numbers(cells, decimal, delimiter)
+    if numbers is None:
+        decimal = decimal or _find_decimal(cells, delimiter, place)
+        numbers = np.zeros(len(cells))
+        currencies: list[str] = []  # the first one met
+        for index, (line, cell) in enumerate(cells.items()):
+            try:
+                numbers[index] = _number(cell, decimal, currencies)
+            except BadCell as error:
+                causes[line] = str(error)
+    for line in cells.index[~(abs(numbers) < checks.EXACT_LIMIT)]:
+        causes[line] = "is too large: a score must be smaller in size than 2**53"
+    return numbers
+
+
+def _plain_numbers(
+    cells: pd.Series, decimal: str | None, delimiter: str | None
+) -> np.ndarray | None:
+    """The usual column, of digits and points that can only be decimal points, in one step."""
+    with suppress(TypeError, ValueError):
+        text = "\n".join(cells.to_numpy())
+        points = decimal == "." or (decimal is None and delimiter == ",")
+        doubt = "." in text and not points and (decimal or re.search(r"\.\d{3}\b", text))
+        if not doubt and not re.search(r"[^-+.0-9\n]", text):
+            return cells.to_numpy().astype(float)
+    return None
+
+
+def _number(cell: object, decimal: str, currencies: list[str]) -> float:
+    if not isinstance(cell, str):
+        return float(str(cell))  # An integer too large for a float becomes infinity.
+    number = _read(cell, decimal)
+    if number is None:
+        if any(_read(cell, mark) is not None for mark in PATTERNS):
+            raise BadCell(f'does not fit decimal="{decimal}"')
+        raise BadCell("is not a number")
+    if currency := CURRENCY.search(plain(cell)):
+        currencies[:] = currencies or [currency[1]]
+        if currency[1] != currencies[0]:
+            raise BadCell(f"cannot be added to the amounts in {currencies[0]} above it")
+    return number
+
+
+def _read(text: str, decimal: str) -> float | None:
+    text = plain(text)
+    if (currency := CURRENCY.search(text)) and not (
+        re.search(r"\d", text[: currency.start()]) and re.search(r"\d", text[currency.end() :])
+    ):
+        text = text.replace(currency[0], "", 1)
+    text = re.sub(r"^\((.+)\)$|^(.+)-$", r"-\1\2", text)  # Accountants write -3 as (3) or as 3-.
+    if not PATTERNS[decimal].fullmatch(text):
+        return None
+    return float(re.sub(rf"[^-+\deE{decimal}]", "", text).replace(",", "."))
+
+
+def _find_decimal(cells: pd.Series, delimiter: str | None, place: str) -> str:
+    """The column's decimal mark. ``1,5`` shows it; ``1,500`` does not."""
+
+    def readings() -> Iterator[tuple[int, str, set[str]]]:
+        for line, text in cells.items():
+            if isinstance(text, str) and not text.isdigit():
+                values = {mark: _read(text, mark) for mark in PATTERNS}
+                if values["."] != values[","]:
+                    yield line, text, {mark for mark in values if values[mark] is not None}
+
+    found = list(readings())
+    # A program that puts commas between cells, and none in its numbers, writes decimal points.
+    if delimiter == "," and not any("," in text or "." not in marks for _, text, marks in found):
+        return "."
+    return settle(found, place, "the decimal mark", 'Pass decimal="." or decimal=",".') or "."
