@@ -50,8 +50,10 @@ def quietly(*command: str) -> bool:
 
 
 def aloud(*command: str) -> bool:
+    # In this locale Python reads paths as UTF-8, as uv does. In an older one they would disagree.
+    env = {**os.environ, "LC_ALL": "C"}
     try:
-        return subprocess.run(command, cwd=ROOT, stdout=sys.stderr).returncode == 0
+        return subprocess.run(command, cwd=ROOT, env=env, stdout=sys.stderr).returncode == 0
     except OSError as error:
         say(str(error))
         return False
@@ -99,8 +101,9 @@ def lend_pips_index_to_uv() -> None:
 
 
 def fingerprint(lock: str) -> str:
-    """Changes when the dependencies change, or when this folder is moved."""
-    inputs = [(ROOT / name).read_bytes() for name in (lock, "pyproject.toml")]
+    """Changes with the dependencies, with what is copied into .venv, and when this folder moves."""
+    files = [ROOT / lock, ROOT / "pyproject.toml", *sorted(ROOT.glob("etc/**/*"))]
+    inputs = [path.read_bytes() for path in files if path.is_file()]
     return hashlib.sha256(b"\0".join([*inputs, os.fsencode(ROOT)])).hexdigest()
 
 

@@ -4,12 +4,14 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 import start
 from helpers._system import checkout
 from tests.support.installing import run, without_uv
+from tests.support.programs import need
 
 pytestmark = pytest.mark.thorough
 
@@ -29,7 +31,7 @@ ECHO = "import sys\ndef main():\n    print(sys.argv[1:])\n    return 3\n"
 
 @pytest.fixture
 def project(tmp_path):
-    folder = tmp_path / "José’s projects"
+    folder = tmp_path / "José Ángel"
     (folder / "helpers").mkdir(parents=True)
     shutil.copy(checkout() / "start.py", folder)
     files = {
@@ -83,6 +85,18 @@ def test_helpers_is_found_whatever_becomes_of_the_pth_file(project):
     pth.unlink()  # As good as hidden.
     python = shutil.which("python", path=project / ".venv" / (start.SCRIPTS.name))
     assert run(python, "-P", "-m", "helpers.child", cwd=project.parent) == "found\n"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it builds a locale with glibc's tool")
+def test_it_starts_under_a_windows_code_page(project, tmp_path, pytestconfig):
+    need(pytestconfig, Path("/usr/share/i18n/locales/en_US").exists(), "Debian's locales")
+    run("localedef", "-f", "CP1252", "-i", "en_US", tmp_path / "en_US.CP1252")
+    env = {**os.environ, "LOCPATH": str(tmp_path), "LC_ALL": "en_US.CP1252", "PYTHONUTF8": ""}
+    assert (
+        run(sys.executable, "-c", "import sys; print(sys.stdout.encoding)", env=env) == "cp1252\n"
+    )
+    result = launch(project, "doctor", env=env)
+    assert result.stdout == "['doctor']\n", result.stderr
 
 
 def test_uv_is_given_pips_mirror(monkeypatch, tmp_path):
