@@ -1,7 +1,10 @@
+import os
+from itertools import count
 from pathlib import Path
 
 import pytest
 
+from helpers.cli._autosave import announced
 from tests.support.command import keeping_score
 from tests.support.notebook_files import sources, write_notebook
 
@@ -55,3 +58,30 @@ def test_another_folder_must_be_a_work_folder():
     Path("other", PAIR[0]).unlink()
     keeping_score("reset", "02", "--dir", "other")
     assert Path("other", PAIR[0]).is_file()
+
+
+@pytest.mark.parametrize("naming", [["other"], ["--dir", "other"], ["./02"]])
+def test_every_command_takes_the_folder_in_the_same_ways(naming):
+    keeping_score("start", "--copy-only", *naming)
+    mine = [write_notebook(Path(folder, PAIR[0]), "mine") for folder in (naming[-1], FOLDER)]
+    keeping_score("progress", *naming)
+    keeping_score("reset", "02", *naming)
+    assert [sources(path) for path in mine] == [["print('Zoë')"], ["mine"]]
+
+
+def test_two_folders_are_refused():
+    keeping_score("other", "--copy-only")
+    for command in (["start"], ["progress"], ["reset", "02"]):
+        assert "one folder" in keeping_score(*command, "other", "--dir", "my-course", exit_code=2)
+
+
+def test_a_notebook_that_keeps_changing_is_not_reset(monkeypatch):
+    stamps = count(1)
+
+    def autosave(seconds):
+        os.utime(write_notebook(FOLDER / PAIR[0], "mine"), (next(stamps),) * 2)
+
+    monkeypatch.setattr("time.sleep", autosave)
+    with announced(FOLDER / ".keeping-score"):
+        assert "still changing" in keeping_score("reset", "02", exit_code=1)
+    assert sources(FOLDER / PAIR[0]) == ["mine"]

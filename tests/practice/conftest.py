@@ -21,12 +21,14 @@ def real_judge(pytestconfig):
 @pytest.fixture
 def notebook_api(judge, monkeypatch, tmp_path):
     """The learner's functions, as in a new kernel whose folder is tmp_path."""
-    from helpers.practice._learner import checking
+    from helpers.practice._learner import checking, progress_file
 
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(checking, "_judge", judge)
-    for name in ("_own_masters", "_unsaved", "_hints_shown"):
+    for name in ("_own_masters", "_hints_shown"):
         monkeypatch.setattr(checking, name, {})
+    for part in ("exercises", "drills"):
+        monkeypatch.setitem(progress_file.unsaved, part, {})
     monkeypatch.setattr(checking, "_sets_asked_about", [])
     monkeypatch.setattr(checking, "_cells", checking.CellHistory(None))
     monkeypatch.delenv("JPY_SESSION_NAME", raising=False)

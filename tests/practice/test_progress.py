@@ -1,5 +1,8 @@
 import json
+import re
+import shutil
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import nbformat
 import pytest
@@ -104,3 +107,32 @@ def test_a_real_kernel_survives_endless_loops_and_keeps_its_data(file, tmp_path)
     assert [text.partition(":")[0] for text in texts[-4:-1]] == ["✗ Timed out"] * 2 + ["✗ Error"]
     assert "line 2, in top_players: return 1 / 0" in texts[-2]
     assert texts[-1] == "['mine']"
+
+
+def test_hints_go_on_after_a_restart_and_an_upgrade(notebook_api, file, capsys):
+    shutil.copy(Path(__file__).with_name("released") / "progress.json", file.path)
+    notebook_api.progress()
+    assert "exercises/08_web_hits.ipynb" in capsys.readouterr().out
+    notebook_api.hint("08/admit")
+    assert "**Hint 3 of" in capsys.readouterr().out
+    assert file.read()["exercises"]["08/admit"] == {"attempts": 1, "hints": 3, "passed": False}
+
+
+def test_next_is_in_the_set_in_hand(notebook_api, file, capsys, monkeypatch, tmp_path):
+    def upcoming():
+        notebook_api.progress()
+        return re.search(r"Next: .* exercises/(\d+)", capsys.readouterr().out)[1]
+
+    assert upcoming() == "01"
+    for exercise in ("08/admit", "02/award"):
+        notebook_api.hint(exercise)
+    assert upcoming() == "02"
+    for arguments in ([], [str(tmp_path)], ["--dir", str(tmp_path)]):
+        assert "exercises/02_" in CliRunner().invoke(main, ["progress", *arguments]).output
+    monkeypatch.setenv("JPY_SESSION_NAME", "08_web_hits.ipynb")
+    assert upcoming() == "08"
+    with file.editing() as saved:
+        saved["exercises"] |= {
+            f"08/{name}": {"passed": True} for name in find_master("08").exercises
+        }
+    assert upcoming() == "09"

@@ -42,7 +42,7 @@ def test_the_untouched_notebook_runs_to_the_end(path, notebook_api, tmp_path, ca
         disconnect()
     printed = capsys.readouterr().out
     assert printed.count("○ Not attempted") == len(master.exercises)
-    assert (f"Drill for lesson {master.number}" in printed) == (path.stem < "07")
+    assert f"Drill for lesson {master.number}" in printed
 
 
 def test_each_answer_gets_the_verdict_meant_for_it(path, judge, pytestconfig):

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
         notebook_text,
     )
     from helpers.practice._learner.checking import check, hint, progress, solution, use_master
-    from helpers.practice._learner.drills import drill
+    from helpers.practice._learner.drills import drill, review
     from helpers.practice._learner.progress_file import ProgressFile, summary
 
 __all__ = [
@@ -29,6 +29,7 @@ __all__ = [
     "notebook_path",
     "notebook_text",
     "progress",
+    "review",
     "solution",
     "summary",
     "use_master",

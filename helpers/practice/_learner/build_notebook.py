@@ -19,14 +19,17 @@ Any approach that keeps the contract passes.
 line and run its cell."""
 _SETUP = """\
 from helpers.lab import connect
-from helpers.practice import check, hint, progress, solution  # noqa: F401
+from helpers.practice import check, hint, progress, review, solution  # noqa: F401
 
 r = connect()"""
 _DRILL = """\
 ## Quick fire
 
 Finish with a round of short questions. They are new each time you run the cell, and the kinds \
-that you missed last time come first. If you see no answer box, add `text=True`."""
+that you missed last time come first. If you see no answer box, add `text=True`.
+
+On another day, begin with `review()` in a new cell. It brings back questions from every lesson \
+that you have begun, at growing gaps, and the ones that you missed first."""
 
 
 def notebook_path(master: Master) -> Path:

@@ -12,7 +12,7 @@ from helpers._system import enclosing_work_folder, running_shell
 from helpers.practice._authoring import Master, MasterError, find_master, load_master
 from helpers.practice._judge import Judge, Status, Verdict, verdict_html, verdict_text
 from helpers.practice._learner.cell_history import CellHistory, misspelling, open_notebook
-from helpers.practice._learner.progress_file import ProgressFile, summary
+from helpers.practice._learner.progress_file import ProgressFile, summary, unsaved
 
 # JupyterLab marks a cell that has been edited since it ran, which the kernel may not know yet.
 _IF_EDITED = (
@@ -24,8 +24,6 @@ _IF_EDITED = (
 _judge = Judge()
 _cells = CellHistory(running_shell())
 _own_masters: dict[str, Path] = {}
-# Progress that has no work folder to go to lasts as long as the kernel.
-_unsaved: dict[str, dict[str, Any]] = {}
 _hints_shown: dict[str, int] = {}
 _sets_asked_about: list[str] = []
 
@@ -105,7 +103,7 @@ def progress() -> None:
     folder, notebook = enclosing_work_folder(), open_notebook()
     in_hand = [notebook.stem.partition("_")[0] if notebook else "", *_sets_asked_about[-1:]]
     if folder is None:
-        print(summary({"exercises": _unsaved}, in_hand))
+        print(summary(unsaved, in_hand))
         print("This notebook is not in a work folder, so progress lasts until the kernel stops.")
         return
     try:
@@ -152,7 +150,7 @@ def _record(master: Master, name: str) -> Iterator[dict[str, Any]]:
     """One exercise's record, to change. A file that cannot be saved never spoils a check."""
     folder = None if master.number in _own_masters else enclosing_work_folder()
     with ExitStack() as stack:
-        records = _unsaved
+        records = unsaved["exercises"]
         if folder:
             with _warn_if_unsaved():
                 saved = stack.enter_context(ProgressFile(folder).editing())

@@ -18,6 +18,8 @@ from helpers.practice._authoring import MasterError, load_master, master_paths
 
 VERSION = 1
 _FIELDS = {"passed": bool, "attempts": int, "hints": int, "saw_solution": bool}
+#: Progress that has no work folder to go to lasts as long as the kernel.
+unsaved: dict[str, Any] = {"exercises": {}, "drills": {}}
 
 
 class ProgressError(OSError):

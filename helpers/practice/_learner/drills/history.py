@@ -1,13 +1,48 @@
-"""How each kind of question has gone, kept under ``drills`` in the learner's progress file."""
+"""How each kind of question has gone, and so when it is due. It is kept in the progress file."""
 
+import time
 import warnings
-from typing import Any
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
+from typing import Any, Self
 
 from helpers._system import enclosing_work_folder
-from helpers.practice._learner.progress_file import ProgressFile
+from helpers.practice._learner.progress_file import ProgressFile, unsaved
 
-# Outside a work folder, the history lasts as long as the kernel.
-_unsaved: dict[str, Any] = {}
+#: Days until a kind returns, by how many reviews in a row it has survived.
+GAPS = (0, 1, 3, 7, 16, 35, 90)
+
+
+def today() -> date:
+    """The learner's own date, which the course clock does not move."""
+    return datetime.fromtimestamp(time.time(), UTC).astimezone().date()
+
+
+@dataclass(frozen=True)
+class Memory:
+    """One kind's record. One with no date, as in older files, is due at once."""
+
+    missed: bool = False
+    step: int = 0
+    since: date | None = None
+
+    @classmethod
+    def of(cls, record: Any) -> Self:
+        record = record if isinstance(record, dict) else {}
+        if record.get("last") == "missed":
+            return cls(missed=True)
+        with suppress(KeyError, TypeError, ValueError, OverflowError):
+            step = min(max(int(record["step"]), 0), len(GAPS) - 1)
+            return cls(False, step, date.fromisoformat(record["since"]))
+        return cls()
+
+    @property
+    def due(self) -> date:
+        # A date still to come was written by a wrong clock, and must not hide the kind till then.
+        if self.since is None or self.since > today():
+            return today()
+        return self.since + timedelta(GAPS[self.step])
 
 
 class History:
@@ -17,35 +52,40 @@ class History:
         folder = enclosing_work_folder()
         self._file = ProgressFile(folder) if folder else None
 
-    def missed_last_time(self) -> set[str]:
-        try:
-            records = self._file.read()["drills"] if self._file else _unsaved
-        except OSError:
-            records = _unsaved
-        return {key for key in records if _record(records, key).get("last") == "missed"}
+    def memories(self) -> dict[str, Memory]:
+        return {key: Memory.of(record) for key, record in self._read()["drills"].items()}
 
-    def add(self, key: str, right: bool) -> None:
+    def lessons_begun(self) -> set[str]:
+        saved = self._read()
+        tried = [key for key, record in saved["exercises"].items() if record.get("attempts")]
+        passed = [key for key, record in saved["exercises"].items() if record.get("passed")]
+        return {key.partition("/")[0] for key in [*tried, *passed, *saved["drills"]]}
+
+    def add(self, key: str, right: bool, retry: bool = False) -> None:
+        """A ``retry`` comes just after the explanation, so it shows nothing about memory."""
         if self._file:
             try:
-                with self._file.editing() as data:
-                    _count(data["drills"], key, right)
+                with self._file.editing() as saved:
+                    _count(saved["drills"], key, right, retry)
                 return
             except OSError as error:
                 warnings.warn(f"Your progress was not saved: {error}", stacklevel=1)
                 self._file = None
-        _count(_unsaved, key, right)
+        _count(unsaved["drills"], key, right, retry)
+
+    def _read(self) -> dict[str, Any]:
+        with suppress(OSError):
+            if self._file:
+                return self._file.read()
+        return unsaved
 
 
-def _record(records: dict[str, Any], key: str) -> dict[str, Any]:
-    record = records.get(key)
-    return record if isinstance(record, dict) else {}
-
-
-def _count(records: dict[str, Any], key: str, right: bool) -> None:
-    record, outcome = _record(records, key), "right" if right else "missed"
+def _count(records: dict[str, Any], key: str, right: bool, retry: bool) -> None:
+    record = records[key] = records[key] if isinstance(records.get(key), dict) else {}
+    memory, outcome = Memory.of(record), "right" if right else "missed"
     before = record.get(outcome)
-    records[key] = {
-        **record,
-        outcome: before + 1 if isinstance(before, int) else 1,
-        "last": outcome,
-    }
+    record[outcome] = before + 1 if isinstance(before, int) else 1
+    # Being right before a kind is due, as in a second drill on one day, earns no longer gap.
+    if not right or (not retry and memory.due <= today()):
+        step = min(memory.step + 1, len(GAPS) - 1) if right else 0
+        record.update(last=outcome, step=step, since=today().isoformat())

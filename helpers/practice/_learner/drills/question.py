@@ -11,6 +11,7 @@ from helpers.lab import Clock
 from helpers.practice._authoring import PLAYERS, Draw
 
 LETTERS = "ABCD"
+_REPLY = "What does the last command reply?"
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,12 @@ class Question:
     explanation: str
     script: tuple[tuple[str, str], ...] = ()
     choices: Mapping[str, str] = field(default_factory=dict)
+    #: The (name, score) pairs that are true, for an answer that gives a name with its score.
+    scores: frozenset[tuple[str, float]] = frozenset()
+
+    @property
+    def asks_for_reply(self) -> bool:
+        return self.prompt == _REPLY
 
     def listing(self, replies: bool = False) -> str:
         width = max((len(line) for line, reply in self.script if reply), default=0)
@@ -71,10 +78,19 @@ class Desk:
         self.clock.advance_to(self._start + second)
 
     def ask(self, prompt: str, answer: object, explanation: str) -> Question:
-        return Question(prompt, spell(answer), explanation, tuple(self._script))
+        return Question(prompt, spell(answer), explanation, tuple(self._script), {}, self._scores())
 
     def ask_reply(self, command: str, explanation: str) -> Question:
-        return self.ask("What does the last command reply?", self.run(command), explanation)
+        return self.ask(_REPLY, self.run(command), explanation)
+
+    def _scores(self) -> frozenset[tuple[str, float]]:
+        pairs = set()
+        for key in self.r.scan_iter(_type="zset"):
+            pairs.update(map(tuple, self.r.zrange(key, 0, -1, withscores=True)))
+        if self._script and self._script[-1][0].startswith("ZPOP"):
+            name, score = self._script[-1][1].split()
+            pairs.add((name, float(score)))
+        return frozenset(pairs)
 
 
 Kind = Callable[[Draw, Desk], Question]

@@ -1,10 +1,10 @@
-"""The order of the questions, and the score. The widget and the text form both show this."""
+"""A round as it is played, and its score. The widget and the text form both show this."""
 
+from collections.abc import Callable
 from random import Random
 from typing import NamedTuple
 
-from helpers.practice._authoring import Draw
-from helpers.practice._learner.drills.catalogue import LESSONS, make_question
+from helpers.practice._learner.drills.catalogue import make_question
 from helpers.practice._learner.drills.history import History
 from helpers.practice._learner.drills.marking import chosen, is_right
 from helpers.practice._learner.drills.question import Question
@@ -14,7 +14,7 @@ GAP = 2
 
 
 class Turn(NamedTuple):
-    kind: str
+    key: str
     number: int
     retry: int = 0
 
@@ -26,28 +26,25 @@ class Feedback(NamedTuple):
 
 
 class Quiz:
-    """A round asks each of a lesson's kinds once, and goes on until each has been got right.
+    """A round asks each kind that ``plan`` gives once, and goes on until each has been got right.
 
-    Retries are extra to the numbered questions, so that those depend on the seed alone.
+    Retries are extra to the numbered questions, so that those depend on the plan and seed alone.
     """
 
-    def __init__(self, lesson: str, seed: int | str, history: History, weak_first: bool) -> None:
-        self.lesson = lesson
+    def __init__(
+        self, title: str, plan: Callable[[Random], list[str]], seed: int | str, history: History
+    ) -> None:
+        self.title = title
         self.question: Question | None = None
-        self._seed, self._history, self._weak_first = seed, history, weak_first
-        self._kinds = LESSONS[lesson]
+        self._plan, self._seed, self._history = plan, seed, history
         self._round = 0
         self.new_round()
 
     def new_round(self) -> None:
         self._round += 1
         self._right_first_time = 0
-        draw = Draw(Random(f"{self.lesson}/{self._seed}/{self._round}"))
-        kinds = draw.sample(self._kinds, len(self._kinds), len(self._kinds))
-        if self._weak_first:
-            weak = self._history.missed_last_time()
-            kinds.sort(key=lambda kind: f"{self.lesson}/{kind}" not in weak)
-        self._waiting = [Turn(kind, number) for number, kind in enumerate(kinds, 1)]
+        self._keys = self._plan(Random(f"{self._seed}/{self._round}"))
+        self._waiting = [Turn(key, number) for number, key in enumerate(self._keys, 1)]
         self.advance()
 
     def advance(self) -> None:
@@ -56,31 +53,38 @@ class Quiz:
         if self._waiting:
             self.turn = self._waiting.pop(0)
             seed = f"{self._seed}/{self._round}/{self.turn.retry}"
-            self.question = make_question(self.lesson, self.turn.kind, seed)
+            self.question = make_question(self.turn.key, seed)
+
+    @property
+    def has_another_round(self) -> bool:
+        return bool(self._plan(Random(0)))
 
     @property
     def heading(self) -> str:
         if self.question is None:
-            return f"Round over: {self._right_first_time} of {len(self._kinds)} right first time."
+            score = f"Round over: {self._right_first_time} of {len(self._keys)} right first time."
+            return score if self.has_another_round else f"{score} That is all for today."
         if self.turn.retry:
             return f"Another like question {self.turn.number}."
-        return f"Question {self.turn.number} of {len(self._kinds)}."
+        lesson = self.turn.key.partition("/")[0]
+        origin = "" if lesson in self.title else f", from lesson {lesson}"
+        return f"Question {self.turn.number} of {len(self._keys)}{origin}."
 
-    def answer(self, typed: str | None) -> Feedback:
-        """Mark an answer, or with None give up. An UnreadableError leaves everything as it was."""
-        question = self.question
+    def answer(self, typed: str) -> Feedback:
+        """Mark an answer, or with "?" give up. An UnreadableError leaves everything as it was."""
+        question, typed = self.question, typed.strip()
         assert question is not None
-        right = typed is not None and is_right(question, typed)
-        self._history.add(f"{self.lesson}/{self.turn.kind}", right)
+        right = typed != "?" and is_right(question, typed)
+        self._history.add(self.turn.key, right, retry=bool(self.turn.retry))
         answer = question.answer.rstrip(".")
         if right:
             self._right_first_time += not self.turn.retry
             return Feedback(True, f"Right: {answer}.", question.explanation)
         self._ask_again_soon()
-        if typed is None:
+        if typed == "?":
             return Feedback(False, f"The answer is: {answer}.", question.explanation)
         rebuttal = question.choices[chosen(question, typed)] if question.choices else ""
-        verdict = f"Not {typed.strip()}. {rebuttal}".strip()
+        verdict = f"Not {typed.rstrip('.')}. {rebuttal}".strip()
         return Feedback(False, f"{verdict} The answer is: {answer}.", question.explanation)
 
     def _ask_again_soon(self) -> None:

@@ -10,7 +10,7 @@ WIDTH = 88
 
 def play(quiz: Quiz) -> None:
     """Ask one round with ``input``."""
-    print(f"Drill for lesson {quiz.lesson}. Type ? to see an answer, or q to stop.")
+    print(f"{quiz.title}. Type ? to see an answer, or q to stop.")
     while question := quiz.question:
         print("\n" + fill(f"{quiz.heading} {question.prompt}", WIDTH))
         print(indent(question.listing() or "\n".join(question.options()), "    "))
@@ -37,6 +37,6 @@ def _ask(quiz: Quiz) -> Feedback | None:
         if typed.casefold() in ("q", "quit"):
             return None
         try:
-            return quiz.answer(None if typed == "?" else typed)
+            return quiz.answer(typed)
         except UnreadableError as error:
             print(error)

@@ -1,14 +1,17 @@
-"""A drill as a widget. A right answer moves straight on; a miss stays until it has been read."""
+"""A drill as a widget. A right answer moves straight on; a miss stays until it has been read.
 
-from collections.abc import Callable
-from functools import partial
+widget.js sends each answer whole, with the number of the screen that it answers. A stock text box
+sends its text and its Enter apart, so a busy kernel would mark half an answer.
+"""
+
 from html import escape
+from pathlib import Path
+from threading import Lock
 from typing import Any
 
-import ipywidgets
+import anywidget
+import traitlets
 
-from helpers.lab.widgets._html import note
-from helpers.lab.widgets._panel import Panel
 from helpers.practice._learner.drills.marking import UnreadableError
 from helpers.practice._learner.drills.question import LETTERS
 from helpers.practice._learner.drills.quiz import Feedback, Quiz
@@ -16,90 +19,86 @@ from helpers.practice._learner.drills.quiz import Feedback, Quiz
 _RIGHT, _MISSED = "rgba(0,158,115,.2)", "rgba(230,159,0,.25)"
 
 
-class DrillWidget:
+class DrillWidget(anywidget.AnyWidget):
+    _esm = Path(__file__).with_name("widget.js").read_text(encoding="utf-8")
+    _css = Path(__file__).with_name("widget.css").read_text(encoding="utf-8")
+    screen = traitlets.Dict().tag(sync=True)
+
     def __init__(self, quiz: Quiz) -> None:
         self._quiz = quiz
         self._feedback: Feedback | None = None
-        self._problem = ""
-        self.box = ipywidgets.Text(description="Answer", layout={"width": "17em"})
-        # Observing the value would also hand in half an answer when the box loses focus.
-        self.box.on_msg(self._on_message)
-        self._letters = [_button(letter, partial(self._answer, letter)) for letter in LETTERS]
-        self._check = _button("Check", self._submit)
-        self._give_up = _button("Show me", partial(self._answer, None))
-        self._next = _button("Next", self._submit)
-        controls = [self.box, *self._letters, self._check, self._give_up, self._next]
-        self.panel = Panel(f"Drill for lesson {quiz.lesson}", controls, self._draw)
-        # The question is read first, and answered below.
-        title, row, view = self.panel.children
-        self.panel.children = (title, view, row)
-        self._show_controls()
+        self._marking = Lock()
+        super().__init__(screen=self._screen(1))
+        self.on_msg(self._on_message)
+
+    def _repr_mimebundle_(self, **kwargs: Any) -> Any:
+        """With something for a reader who has no kernel, as when the notebook is opened again."""
+        data, metadata = super()._repr_mimebundle_(**kwargs) or ({}, {})
+        return {**data, "text/plain": f"{self._quiz.title}: run this cell to play."}, metadata
 
     @property
     def _explaining(self) -> bool:
         return self._feedback is not None and not self._feedback.right
 
-    def _on_message(self, _box: object, message: dict[str, Any], _buffers: object) -> None:
-        if message.get("event") == "submit":
-            self._submit()
-            self.panel.redraw()
+    def _on_message(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
+        with self._marking:
+            number, problem = self.screen["number"], ""
+            if message["number"] != number:
+                return  # From a second view of this drill, which was a screen behind.
+            try:
+                self._take(message["typed"])
+            except UnreadableError as error:
+                problem = str(error)
+            self.screen = self._screen(number + 1, problem)
 
-    def _submit(self) -> None:
+    def _take(self, typed: str) -> None:
         if self._quiz.question is None:
-            self._quiz.new_round()
+            if self._quiz.has_another_round:
+                self._quiz.new_round()
+            self._feedback = None
         elif self._explaining:
             self._quiz.advance()
+            self._feedback = None
         else:
-            self._answer(self.box.value)
-            return
-        self._feedback = None
-        self._show_controls()
-
-    def _answer(self, typed: str | None) -> None:
-        if self._explaining or self._quiz.question is None:
-            return  # the second half of a double click
-        try:
             self._feedback = self._quiz.answer(typed)
-        except UnreadableError as error:
-            self._problem = str(error)
-            return
-        if self._feedback.right:
-            self._quiz.advance()
-        self._show_controls()
+            if self._feedback.right:
+                self._quiz.advance()
 
-    def _show_controls(self) -> None:
+    def _screen(self, number: int, problem: str = "") -> dict[str, Any]:
         question = self._quiz.question
-        asking = question is not None and not self._explaining
-        choices = len(question.choices) if question and asking else 0
-        shown = [*self._letters[:choices], self._give_up if asking else self._next]
-        shown += [self._check] if asking and not choices else []
-        for button in [*self._letters, self._check, self._give_up, self._next]:
-            button.layout.display = None if button in shown else "none"
-        self._next.description = "Next" if question else "Another round"
-        self._problem = self.box.value = ""
-        self.box.placeholder = "Type, then press Enter" if asking else "Press Enter to go on"
+        if question is None:
+            buttons = [["Another round", ""]] if self._quiz.has_another_round else []
+        elif self._explaining:
+            buttons = [["Next", ""]]
+        else:
+            # A button sends its text or, with None, what is in the box.
+            letters: list[Any] = [[letter, letter] for letter in LETTERS[: len(question.choices)]]
+            buttons = [*(letters or [["Check", None]]), ["Show me", "?"]]
+        return {
+            "number": number,
+            "html": self._html(problem),
+            "asking": question is not None and not self._explaining,
+            "unread": bool(problem),
+            "buttons": buttons,
+        }
 
-    def _draw(self) -> str:
+    def _html(self, problem: str) -> str:
         question, feedback = self._quiz.question, self._feedback
-        parts = [_banner(f"✓ {feedback.verdict}", _RIGHT)] if feedback and feedback.right else []
-        parts.append(note(f"{self._quiz.heading} {question.prompt if question else ''}"))
+        parts = [f"<b>{escape(self._quiz.title)}</b>"]
+        if feedback and feedback.right and not problem:
+            parts.append(_note(f"✓ {feedback.verdict}", _RIGHT))
+        parts.append(_note(f"{self._quiz.heading} {question.prompt if question else ''}"))
         if question and question.script:
-            listing = escape(question.listing(replies=self._explaining))
-            parts.append(f'<pre style="line-height:1.4;margin:6px 16px">{listing}</pre>')
+            parts.append(f"<pre>{escape(question.listing(replies=self._explaining))}</pre>")
         if question:
-            parts += map(note, question.options())
+            parts += map(_note, question.options())
         if feedback and not feedback.right:
-            parts += [_banner(f"✗ {feedback.verdict}", _MISSED), note(feedback.explanation)]
-        if self._problem:
-            parts.append(_banner(self._problem, _MISSED))
+            parts += [_note(f"✗ {feedback.verdict}", _MISSED), _note(feedback.explanation)]
+        if problem:
+            parts.append(_note(problem, _MISSED))
         return "".join(parts)
 
 
-def _button(label: str, action: Callable[[], None]) -> ipywidgets.Button:
-    button = ipywidgets.Button(description=label, layout={"width": "auto", "min_width": "3.5em"})
-    button.on_click(lambda _: action())
-    return button
-
-
-def _banner(text: str, colour: str) -> str:
-    return f'<div role="status" style="background:{colour};padding:1px 8px">{note(text)}</div>'
+def _note(text: str, colour: str = "") -> str:
+    style = f' style="background:{colour};padding:3px 8px"' if colour else ""
+    return f"<p{style}>{escape(text)}</p>"

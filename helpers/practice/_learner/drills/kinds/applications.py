@@ -1,0 +1,90 @@
+"""Questions on lesson 13: a client of your own."""
+
+from redis.connection import parse_url
+
+from helpers.practice._authoring import Draw
+from helpers.practice._learner.drills.question import Desk, Kind, Question, tens, why
+
+
+def url(draw: Draw, desk: Desk) -> Question:
+    port, database = draw.choice(["", ":6380", ":7000"]), draw.choice(["", "/1", "/3"])
+    address = f"redis://game:secret@localhost{port}{database}"
+    desk.note(address)
+    parts = {"port": 6379, "db": 0, **parse_url(address)}
+    name, part = draw.choice([("port", "port"), ("database number", "db")])
+    return desk.ask(
+        f"Which {name} does a client of this URL use?",
+        parts[part],
+        "The port follows the host, and is 6379 if left out. The database follows the slash, "
+        "and is 0 if left out.",
+    )
+
+
+def retries(draw: Draw, desk: Desk) -> Question:
+    desk.zadd("board", {"ada": tens(draw, 100, 200)})
+    command = f"ZINCRBY board {tens(draw, 10, 50)} ada"
+    for _ in range(draw.integer(1, 2)):
+        arrives = bool(draw.integer(0, 1))
+        if arrives:
+            desk.r.execute_command(*command.split())
+        desk.note(f"{command}  # times out: the {'reply' if arrives else 'request'} was lost")
+    return desk.ask_reply(
+        command,
+        "Both losses look alike to the client. If only the reply was lost, the command ran.",
+    )
+
+
+def subscriber(draw: Draw, desk: Desk) -> Question:
+    heard = 0
+    for listening in (False, True, False, True)[draw.integer(0, 1) :]:
+        count = draw.integer(1, 5)
+        heard += count * listening
+        state = "subscribed" if listening else "disconnected"
+        desk.note(f"{count} published while the screen is {state}")
+    return desk.ask(
+        "How many messages does the screen get by Pub/Sub?",
+        heard,
+        "Pub/Sub keeps nothing. A subscriber that comes back must read the board afresh.",
+    )
+
+
+def blocked_loop(draw: Draw, desk: Desk) -> Question:
+    requests, delay = draw.integer(3, 9), tens(draw, 10, 50)
+    awaited = bool(draw.integer(0, 1))
+    desk.note("async def top():")
+    call = 'r.zrange("board", 0, 9)'
+    desk.note(f"    return await {call}  # redis.asyncio" if awaited else f"    return {call}")
+    return desk.ask(
+        f"{requests} requests reach one event loop together, and Redis is {delay} ms away and "
+        "back. About how many ms until the last is answered?",
+        delay if awaited else delay * requests,
+        "An await lets the waits overlap. The ordinary client holds the whole loop while it waits.",
+    )
+
+
+KINDS: dict[str, Kind] = {
+    "url": url,
+    "retries": retries,
+    "subscriber": subscriber,
+    "blocked_loop": blocked_loop,
+    "why_bytes": why(
+        'With a plain redis.Redis(), why is r.get("leader") == "ada" false, though ada leads?',
+        "The reply is bytes.",
+        "b'ada' is not 'ada'. Make the client with decode_responses=True.",
+        {
+            "The reply is a list.": "GET gives one value.",
+            "The reply includes the quotation marks.": "Only redis-cli prints those.",
+            "The reply has not arrived yet.": "The ordinary client waits for it.",
+        },
+    ),
+    "why_one_client": why(
+        "Why make one client for the whole app, and not one for each request?",
+        "Its pool keeps connections open for the next request.",
+        "A new connection costs round trips of its own before the first command.",
+        {
+            "Redis accepts only one client at a time.": "It accepts thousands.",
+            "Each client sees its own copy of the data.": "They all see the same keys.",
+            "It makes each request's commands atomic.": "That takes a transaction or a script.",
+        },
+    ),
+}

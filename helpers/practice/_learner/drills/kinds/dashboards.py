@@ -1,0 +1,104 @@
+"""Questions on lesson 7: several figures, written and read together."""
+
+from helpers.practice._authoring import Draw
+from helpers.practice._learner.drills.question import Desk, Kind, Question, names, tens, why
+
+
+def resent(draw: Draw, desk: Desk) -> Question:
+    visitors, orders = names(draw, draw.integer(2, 4)), draw.integer(2, 9)
+    for again in (False, True):
+        if again:
+            desk.note("# the reply is lost, so the batch is sent again")
+        desk.run(f"INCRBY orders {orders}")
+        desk.run(f"PFADD visitors {' '.join(visitors)}")
+    return desk.ask_reply(
+        draw.choice(["GET orders", "PFCOUNT visitors"]),
+        "PFADD states a fact, so a repeat changes nothing. INCRBY asks for a change, and gets it "
+        "each time.",
+    )
+
+
+def no_rollback(draw: Draw, desk: Desk) -> Question:
+    desk.run("SET motto hello")
+    commands = [f"INCRBY orders {step}" for step in draw.sample(range(1, 9), 2, 2)]
+    commands.insert(draw.integer(0, 2), "INCR motto")
+    pipe = desk.r.pipeline()
+    for command in commands:
+        pipe.execute_command(*command.split())
+    desk.note("MULTI")
+    for command, reply in zip(commands, pipe.execute(raise_on_error=False), strict=True):
+        desk.note(command, "an error" if isinstance(reply, Exception) else str(reply))
+    desk.note("EXEC")
+    return desk.ask_reply(
+        "GET orders",
+        "Redis has no rollback. The commands before a failure stay done, and those after it run.",
+    )
+
+
+def torn_read(draw: Draw, desk: Desk) -> Question:
+    points = tens(draw, 20, 90)
+    reads, sale_at, seen = ["orders", "points"], draw.integer(0, 2), 0
+    for position in range(3):
+        if position == sale_at:
+            desk.r.pipeline().incr("orders").incrby("points", points).execute()
+            desk.note(f"game:   MULTI, INCR orders, INCRBY points {points}, EXEC")
+        if position < len(reads):
+            seen += int(desk.run(f"GET {reads[position]}", by="screen") or 0)
+    return desk.ask(
+        "Both keys start missing, which the screen shows as 0. What do its two figures add up to?",
+        seen,
+        "Each GET sees its own instant. An atomic write can still land between two of them, "
+        "unless the reader uses a transaction too.",
+    )
+
+
+def round_trips(draw: Draw, desk: Desk) -> Question:
+    delay, sizes = draw.choice([10, 20, 50]), [draw.integer(2, 9), *[1] * draw.integer(1, 4)]
+    for size in draw.sample(sizes, len(sizes), len(sizes)):
+        desk.note(f"a pipeline of {size} commands" if size > 1 else "one command", f"{delay} ms")
+    return desk.ask(
+        f"A round trip takes {delay} ms, and the commands take no time. How many ms do these take?",
+        delay * len(sizes),
+        "Count trips, not commands. A pipeline is one trip however much it carries.",
+    )
+
+
+def folding(draw: Draw, desk: Desk) -> Question:
+    players = names(draw, 4)
+    runs = [draw.choice(players) for _ in range(6)]
+    for player in runs:
+        desk.note(f"{player} scores {tens(draw, 10, 90)}")
+    return desk.ask(
+        "This batch is added up in Python before it is sent. How many ZINCRBY commands are left?",
+        len(set(runs)),
+        "One for each different player, with that player's total.",
+    )
+
+
+KINDS: dict[str, Kind] = {
+    "resent": resent,
+    "no_rollback": no_rollback,
+    "torn_read": torn_read,
+    "round_trips": round_trips,
+    "folding": folding,
+    "why_multi": why(
+        "What does r.pipeline(transaction=False) give up?",
+        "Other clients may be served between its commands.",
+        "The pipeline makes it one trip. MULTI and EXEC make it one instant.",
+        {
+            "The single round trip.": "The commands still travel together.",
+            "The order of its commands.": "They still run in the order given.",
+            "Undoing its writes if one fails.": "A transaction does not undo them either.",
+        },
+    ),
+    "why_event_time": why(
+        "An order placed at 23:59:58 reaches you at 00:00:03. Which day's key should count it?",
+        "The day on which it was placed.",
+        "Take the date from the event, so that a delay or a resend cannot move it.",
+        {
+            "The day on which it arrived.": "Then the figures would depend on the network.",
+            "Both days, to be safe.": "Then a week's total would count it twice.",
+            "Whichever day the server's clock shows.": "That is the day on which it arrived.",
+        },
+    ),
+}

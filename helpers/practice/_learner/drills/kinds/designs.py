@@ -1,0 +1,108 @@
+"""Questions on lesson 12: estimates, and the interviewer's follow-ups."""
+
+from helpers.practice._authoring import Draw
+from helpers.practice._learner.drills.question import Desk, Kind, Question, names, tens, why
+from helpers.trending import Share, Trending
+
+
+def peak(draw: Draw, desk: Desk) -> Question:
+    millions, factor = draw.choice([2, 5, 10, 20, 50]), draw.choice([3, 5, 10])
+    return desk.ask(
+        f"There are {millions} million shares a day, and the peak is {factor} times the average. "
+        "Call a day 100,000 seconds. How many shares a second is the peak?",
+        millions * 10 * factor,
+        "A million a day is about ten a second. Size for the peak, not for the average.",
+    )
+
+
+def memory(draw: Draw, desk: Desk) -> Question:
+    millions, shares = draw.choice([1, 2, 5, 8]), draw.choice([10, 20, 50])
+    return desk.ask(
+        f"A day has {shares} million shares of {millions} million articles. At 100 bytes a member, "
+        "how many MB is a sorted set of the day's totals?",
+        millions * 100,
+        "The totals cost a member for each article, however often it is shared.",
+    )
+
+
+def unshare(draw: Draw, desk: Desk) -> Question:
+    windows, minutes = (300, 3600, 86400), draw.choice([2, 20, 45, 90, 300])
+    board = Trending(desk.r, "shares", windows, clock=desk.clock)
+    board.record([Share("1", "eels", desk.clock())])
+    desk.clock.advance(60 * minutes)
+    return desk.ask(
+        f"Ada takes back a share that she made {minutes} minutes ago. Of the five-minute, hour "
+        "and day boards, how many should subtract it?",
+        sum(len(board.top(window, 1)) for window in windows),
+        "Only the windows that still hold it. Anywhere else, you would take someone else's share.",
+    )
+
+
+def filter_marks(draw: Draw, desk: Desk) -> Question:
+    caught = 12 * draw.integer(1, 5)
+    precision, recall = draw.sample([25, 40, 50, 60, 75, 80], 2, 2)
+    desk.note(f"spam, refused:   {caught}")
+    desk.note(f"spam, counted:   {caught * 100 // recall - caught}")
+    desk.note(f"honest, refused: {caught * 100 // precision - caught}")
+    name, answer = draw.choice([("precision", precision), ("recall", recall)])
+    return desk.ask(
+        f"What is this filter's {name}, in percent (%)?",
+        answer,
+        "Precision is how much of what it refused was spam. Recall is how much of the spam it "
+        "refused.",
+    )
+
+
+def friends(draw: Draw, desk: Desk) -> Question:
+    people = names(draw, 4)
+    for minute in sorted(draw.sample(range(5, 120, 10), 5, 5), reverse=True):
+        friend = draw.choice(people)
+        desk.r.zadd(friend, {"eels": -minute})
+        desk.note(f"{friend} shared eels {minute} minutes ago")
+    return desk.ask(
+        "Each friend has a sorted set of articles, scored by the time of the latest share. "
+        "How many votes does eels get for the last hour?",
+        sum(desk.r.zcount(friend, -60, 0) for friend in people),
+        "An article is in a friend's set only once, so each friend in the window gives one vote.",
+    )
+
+
+def error_bound(draw: Draw, desk: Desk) -> Question:
+    places, bound = draw.choice([100, 200, 500, 1000]), tens(draw, 20, 90)
+    return desk.ask(
+        f"A Space-Saving board of {places:,} places has taken {places * bound:,} shares. "
+        "What is the most that its lowest score can be?",
+        bound,
+        "The scores add up to the shares, so the lowest is at most shares / places. "
+        "No overcount is greater than that.",
+    )
+
+
+KINDS: dict[str, Kind] = {
+    "peak": peak,
+    "memory": memory,
+    "unshare": unshare,
+    "filter_marks": filter_marks,
+    "friends": friends,
+    "error_bound": error_bound,
+    "why_batch": why(
+        "One article is getting most of the shares. What should you try first?",
+        "Add its shares up in the consumer, and send the sum.",
+        "The cost is in the calls, and the hotter the key, the more a batch saves.",
+        {
+            "Add more shards.": "One article still lands on one of them.",
+            "Split it into lanes.": "That works, but every read pays. Keep it for later.",
+            "Add a replica.": "A replica takes reads, and must apply every write too.",
+        },
+    ),
+    "why_receipt_last": why(
+        "In an un-share, why is the receipt torn up last?",
+        "After a crash half way, the retry can still find the share.",
+        "The board ignores a repeat, so doing the work first and forgetting it last is safe.",
+        {
+            "It makes the two steps one transaction.": "They may be on different servers.",
+            "It stops two users from un-sharing at once.": "Each user has receipts of their own.",
+            "The board reads the receipt itself.": "The board knows nothing of users.",
+        },
+    ),
+}

@@ -1,0 +1,85 @@
+"""Questions on lesson 14: running a server."""
+
+from helpers.practice._authoring import Draw
+from helpers.practice._learner.drills.question import Desk, Kind, Question, tens, why
+
+
+def evictable(draw: Draw, desk: Desk) -> Question:
+    policy = draw.choice(["volatile-lru", "allkeys-lru", "noeviction", "volatile-lru"])
+    keys = ["board", "checkins", "limit:ada", "cache"]
+    for key in keys:
+        desk.run(f"SET {key} 1{draw.choice(['', ' EX 600'])}")
+    with_ttl = sum(desk.r.ttl(key) > 0 for key in keys)
+    return desk.ask(
+        f"The server is full, and its policy is {policy}. How many of these keys may it evict?",
+        {"volatile-lru": with_ttl, "allkeys-lru": len(keys), "noeviction": 0}[policy],
+        "An allkeys policy may take any key, and a volatile one any key with a TTL. "
+        "noeviction takes none, and refuses writes instead.",
+    )
+
+
+def failover(draw: Draw, desk: Desk) -> Question:
+    copied = tens(draw, 100, 300)
+    confirmed = copied + draw.integer(2, 30)
+    desk.note(f"the primary has confirmed {confirmed} awards")
+    desk.note(f"the replica has received {copied}")
+    desk.note("the primary dies, the replica takes over, and the old primary returns as a replica")
+    return desk.ask(
+        "How many confirmed awards are lost?",
+        confirmed - copied,
+        "A primary replies before its replica has the write. On its return it copies the new "
+        "primary, and drops whatever it alone had.",
+    )
+
+
+def wait_reply(draw: Draw, desk: Desk) -> Question:
+    replicas = draw.integer(2, 4)
+    cut_off = draw.integer(1, replicas)
+    desk.note(f"# replicas: {replicas}, cut off from the primary: {cut_off}")
+    desk.note("ZINCRBY board 50 ada")
+    desk.note(f"WAIT {replicas} 1000", str(replicas - cut_off))
+    return desk.ask(
+        "What number does WAIT reply?",
+        replicas - cut_off,
+        "When time is up, WAIT says how many replicas have the write. It neither fails nor undoes "
+        "it, so check the number.",
+    )
+
+
+def held_up(draw: Draw, desk: Desk) -> Question:
+    takes, later = 100 * draw.integer(3, 9), tens(draw, 50, 200)
+    desk.note(f"at 0 ms, A sends KEYS *, which takes {takes} ms")
+    desk.note(f"at {later} ms, B sends GET motto")
+    return desk.ask(
+        "About how many ms does B wait?",
+        takes - later,
+        "Redis runs one command at a time, so everyone waits for a slow one. Use SCAN.",
+    )
+
+
+KINDS: dict[str, Kind] = {
+    "evictable": evictable,
+    "failover": failover,
+    "wait_reply": wait_reply,
+    "held_up": held_up,
+    "why_unlink": why(
+        "Why remove a board of ten million members with UNLINK, and not DEL?",
+        "Its memory is freed in the background.",
+        "By default DEL frees every member before it replies, and all other clients wait.",
+        {
+            "The board can be brought back.": "The key is gone at once, and for good.",
+            "DEL works only on strings.": "It works on any key.",
+            "The replicas keep their copies.": "They remove it too.",
+        },
+    ),
+    "why_replica": why(
+        "The primary dies. What does its replica do, with no Sentinel or Cluster?",
+        "It goes on refusing writes, and waits for the primary.",
+        "Something has to decide on a failover, and tell the clients. That is Sentinel's job.",
+        {
+            "It takes over after a timeout.": "A replica never promotes itself.",
+            "It empties itself.": "It keeps its copy, and by default still serves reads.",
+            "It stores writes to pass on later.": "By default a replica is read-only.",
+        },
+    ),
+}

@@ -1,0 +1,115 @@
+"""Questions on lesson 11: queues, shards and caches."""
+
+from collections import Counter
+
+from redis.crc import key_slot
+
+from helpers.practice._authoring import Draw
+from helpers.practice._learner.drills.question import Desk, Kind, Question, tens, why
+
+
+def redelivery(draw: Draw, desk: Desk) -> Question:
+    first, second = tens(draw, 30, 90), tens(draw, 10, 50)
+    steps, total = draw.choice(
+        [
+            (("counts", "commits"), first + 2 * second),
+            (("commits", "counts"), first),
+        ]
+    )
+    desk.note(f"A reads {first} shares, {steps[0]}, and {steps[1]}")
+    desk.note(f"A reads {second} more, {steps[0]}, and dies")
+    desk.note("B takes over, and finishes whatever the queue gives it")
+    return desk.ask(
+        "Nothing remembers the shares' ids. How many shares does the board count?",
+        total,
+        "Counting first repeats a batch after a crash, and committing first loses it. "
+        "Count first, and ignore an id that you have seen.",
+    )
+
+
+def pending(draw: Draw, desk: Desk) -> Question:
+    count = draw.integer(5, 8)
+    for number in range(1, count + 1):
+        desk.r.xadd("shares", {"article": "eels"}, id=f"{number}-0")
+    desk.r.xgroup_create("shares", "counters", id="0")
+    desk.note(f"# the stream holds entries 1-0 to {count}-0, and the group has read none")
+    read = draw.integer(3, 5)
+    desk.r.xreadgroup("counters", "ada", {"shares": ">"}, count=read)
+    desk.note(f"XREADGROUP GROUP counters ada COUNT {read} STREAMS shares >")
+    done = sorted(draw.sample(range(1, read + 1), 1, 2))
+    desk.run(f"XACK shares counters {' '.join(f'{number}-0' for number in done)}")
+    explanation = "An entry is pending from its reading to its XACK, and stays in the stream after."
+    if draw.integer(0, 1):
+        return desk.ask_reply("XLEN shares", explanation)
+    waiting = desk.r.xpending("shares", "counters")["pending"]
+    return desk.ask("How many entries are pending?", waiting, explanation)
+
+
+def slots(draw: Draw, desk: Desk) -> Question:
+    tagged = ["{a}:top", "{a}:ids", "log:{a}", "{b}:top", "{b}:ids"]
+    keys = draw.sample([*tagged, "a:top", "a:ids"], 4, 4)
+    for key in keys:
+        desk.note(key, f"slot {key_slot(key.encode())}")
+    return desk.ask(
+        "No two of these keys collide by chance. How many of a cluster's slots do they use?",
+        len({key_slot(key.encode()) for key in keys}),
+        "Only the part in braces is hashed, wherever it stands. With no braces, the whole name is.",
+    )
+
+
+def merged(draw: Draw, desk: Desk) -> Question:
+    reported: Counter[str] = Counter()
+    for shard in ("shard:0", "shard:1", "shard:2"):
+        counts = draw.sample(range(1, 10), 3, 3)
+        desk.zadd(shard, dict(zip(["eels", "gulls", "hats"], counts, strict=True)))
+        reported.update(dict(desk.r.zrange(shard, 0, 1, desc=True, withscores=True)))
+    article = draw.choice(sorted(reported))
+    return desk.ask(
+        f"Each shard reports its top 2, and those are added up. What count does {article} get?",
+        reported[article],
+        "A piece too small for its shard's list is never reported. Sharding by article keeps each "
+        "count whole.",
+    )
+
+
+def stampede(draw: Draw, desk: Desk) -> Question:
+    readers, guarded = tens(draw, 20, 90), bool(draw.integer(0, 1))
+    line = "SET fresh 1 NX EX 5" if guarded else "EXISTS copy"
+    replies = [desk.r.execute_command(*line.split()) for _ in range(readers)]
+    rule = "rebuilds if that succeeds" if guarded else "rebuilds if that replies 0"
+    desk.note(f"each reader sends {line}, and {rule}")
+    return desk.ask(
+        f"That key has just expired, and {readers} readers arrive before any rebuild ends. "
+        "How many rebuilds start?",
+        sum(bool(reply) == guarded for reply in replies),
+        "Looking changes nothing, so everyone sees a miss. SET NX lets just one reader win.",
+    )
+
+
+KINDS: dict[str, Kind] = {
+    "redelivery": redelivery,
+    "pending": pending,
+    "slots": slots,
+    "merged": merged,
+    "stampede": stampede,
+    "why_partitions": why(
+        "A topic has four partitions. What does a fifth consumer in the group do?",
+        "It sits idle until another leaves.",
+        "Each partition has one owner in the group, so partitions limit how many can help.",
+        {
+            "It shares the busiest partition.": "A partition has only one owner in a group.",
+            "It gets a copy of every message.": "That would take a group of its own.",
+            "It makes Kafka add a partition.": "Only an administrator adds partitions.",
+        },
+    ),
+    "why_one_tag": why(
+        "Why not cure CROSSSLOT by giving every key the same hash tag?",
+        "All the keys would be on one node.",
+        "One tag is one slot. Give each shard a tag of its own, so that shards can live apart.",
+        {
+            "A slot holds at most 16,384 keys.": "That is the number of slots. A slot has no cap.",
+            "Keys with one tag overwrite each other.": "The whole name still tells them apart.",
+            "A script cannot use tagged keys.": "Tags are what let a script use several keys.",
+        },
+    ),
+}

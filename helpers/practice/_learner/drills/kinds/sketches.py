@@ -1,0 +1,93 @@
+"""Questions on lesson 10: the Count-Min Sketch."""
+
+from helpers.practice._authoring import Draw
+from helpers.practice._learner.drills.question import Desk, Kind, Question, why
+
+
+def estimate(draw: Draw, desk: Desk) -> Question:
+    counters = draw.sample(range(3, 60), 4, 4)
+    for row, value in enumerate(counters, 1):
+        desk.note(f"row {row}: {value}")
+    return desk.ask(
+        "These are one article's counters in a Count-Min Sketch. What is its estimate?",
+        min(counters),
+        "Every counter is the truth plus other articles' shares, so the smallest is the best.",
+    )
+
+
+def collisions(draw: Draw, desk: Desk) -> Question:
+    articles = ["eels", "gulls", "hats", "storms"]
+    slots = {article: (draw.integer(0, 1), draw.integer(2, 4)) for article in articles}
+    for article, (first, second) in slots.items():
+        shares = draw.integer(1, 9)
+        add = desk.r.bitfield("sketch").incrby("u32", f"#{first}", shares)
+        add.incrby("u32", f"#{second}", shares).execute()
+        desk.note(f"{article:<6} adds {shares} to slots {first} and {second}")
+    article = draw.choice(articles)
+    first, second = slots[article]
+    counters = desk.r.bitfield("sketch").get("u32", f"#{first}").get("u32", f"#{second}").execute()
+    return desk.ask(
+        f"A sketch has two rows, and starts empty. What is its estimate for {article}?",
+        min(counters),
+        f"Slot {first} holds {counters[0]} and slot {second} holds {counters[1]}. "
+        "Take the smaller.",
+    )
+
+
+def overflow(draw: Draw, desk: Desk) -> Question:
+    desk.run(f"BITFIELD sketch SET u8 #0 {draw.integer(250, 254)}")
+    rule = draw.choice(["", "OVERFLOW SAT "])
+    return desk.ask_reply(
+        f"BITFIELD sketch {rule}INCRBY u8 #0 {draw.integer(7, 12)}",
+        "Eight bits hold up to 255. Past that a counter wraps round to 0, unless SAT holds it.",
+    )
+
+
+def size(draw: Draw, desk: Desk) -> Question:
+    width, depth = draw.choice([100, 250, 500, 1000]), draw.integer(2, 4)
+    desk.r.bitfield("sketch").set("u32", f"#{width * depth - 1}", 1).execute()
+    return desk.ask(
+        f"A sketch has {depth} rows of {width} u32 counters, and has seen "
+        f"{draw.integer(2, 9)} million articles. How many bytes do its counters take?",
+        desk.r.strlen("sketch"),
+        "Four bytes for each counter. The number of articles makes no difference.",
+    )
+
+
+def overcount(draw: Draw, desk: Desk) -> Question:
+    width, each = draw.choice([100, 200, 500, 1000]), draw.choice([10, 20, 40, 50])
+    return desk.ask(
+        f"A row of {width:,} counters has taken {width * each:,} shares. On average, how many "
+        "does it report for an article that was never shared?",
+        each,
+        "The shares are spread over the row, so a counter holds shares / width on average.",
+    )
+
+
+KINDS: dict[str, Kind] = {
+    "estimate": estimate,
+    "collisions": collisions,
+    "overflow": overflow,
+    "size": size,
+    "overcount": overcount,
+    "why_candidates": why(
+        "Why does a sketched board need a small sorted set as well?",
+        "The sketch stores no names, so it cannot list its leaders.",
+        "A sketch answers only about an article that you name. The candidates supply the names.",
+        {
+            "The sketch's estimates can be too low.": "They are never too low.",
+            "The set holds the exact counts.": "Its scores are the sketch's estimates.",
+            "A string cannot be given a TTL.": "Any key can have one.",
+        },
+    ),
+    "why_not_hll": why(
+        "Why can one HyperLogLog not find the most-shared article?",
+        "It is built to ignore repeats.",
+        "It counts different things. How often each one came is just what it throws away.",
+        {
+            "Its error of 0.81% is too large.": "Even an exact count of articles would not help.",
+            "It holds at most 16,384 articles.": "That is its number of registers, not a limit.",
+            "It can hold only numbers.": "It takes any string.",
+        },
+    ),
+}
