@@ -1,6 +1,7 @@
 """A script for fetching.py: put Redis in SCRATCH/new, ready to be moved to HOME."""
 
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -21,10 +22,19 @@ async def download(scratch: Path, home: Path) -> None:
     )
 
 
-if __name__ == "__main__":
+def main() -> int:
     try:
         asyncio.run(download(*map(Path, sys.argv[1:])))
     except KeyboardInterrupt:
-        sys.exit(1)
+        return 1
     except Exception as error:  # Rattler's errors have no common base.
-        sys.exit(str(error))
+        print(f"\n{error}", file=sys.stderr, flush=True)
+        return 1
+    if sys.stderr.isatty():
+        print(file=sys.stderr, flush=True)  # The progress bar leaves its line open.
+    return 0
+
+
+if __name__ == "__main__":
+    # Python's orderly exit races with Rattler's threads, and now and then crashes.
+    os._exit(main())
