@@ -22,7 +22,6 @@ from helpers.lab import kafka as lab_kafka
 from helpers.trending import Outcome, Share, Trending
 
 NAME = "demo"
-EARLIER_SHARES = 1_000
 TICK = 0.1
 
 
@@ -55,7 +54,7 @@ class Pipeline:
                 self._new_source = partial(StreamSource, r, NAME)
             self._traffic = Traffic()
             # Before the first read, which the day's cache would keep for a minute.
-            self.shares.record(self._traffic.earlier(EARLIER_SHARES, time.time()))
+            self.shares.record(self._traffic.earlier(rate, time.time()))
             stack.callback(self.stop)
             for job in [self._produce, *[self._consume] * consumers]:
                 thread = Thread(target=self._watch, args=(job,), daemon=True)
