@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -43,11 +44,10 @@ def test_two_shares_at_once_cannot_both_take_the_last_place(r):
     assert sorted(race(r, send("s1"), send("s2"), "ABAB").results) == ["ok", "too fast"]
 
 
-@pytest.mark.thorough
-@pytest.mark.parametrize(("day", "expected"), [(0, (208, 32, 56)), (1, (211, 29, 61))])
-def test_precision_and_recall_on_the_storys_bots(real, day, expected):
-    """The figures in docs/performance.md. The filter sees only aliases, in order of appearance."""
-    spam, aliases, tally = SpamFilter(real, "news"), {}, Counter()
+@pytest.mark.parametrize(("day", "label"), [(0, "First"), (1, "Second")])
+def test_the_docs_give_the_precision_and_recall_on_the_storys_bots(embedded, day, label):
+    """The filter sees only aliases, in order of appearance."""
+    spam, aliases, tally = SpamFilter(embedded, "news"), {}, Counter()
     start = story.START.timestamp() + day * 86_400
     for event in story.shares(days=day + 1):
         if event.at >= start:
@@ -55,7 +55,10 @@ def test_precision_and_recall_on_the_storys_bots(real, day, expected):
             refused = spam.judge(alias, Share(*event[:3])) != "ok"
             tally[event.user.startswith("bot-"), refused] += 1
     caught, missed, wronged = tally[True, True], tally[True, False], tally[False, True]
-    assert (caught, missed, wronged) == expected
+    precision, recall = caught / (caught + wronged), caught / (caught + missed)
+    row = f"| {label} | {caught} | {missed} | {wronged} | {precision:.0%} | {recall:.0%} |"
+    page = Path(__file__).parents[2] / "docs" / "performance.md"
+    assert row in page.read_text(encoding="utf-8").splitlines()
 
 
 def test_a_crowd_of_accounts_that_share_once_each_is_missed(embedded):
