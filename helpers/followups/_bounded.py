@@ -1,30 +1,35 @@
 """A ceiling on memory: a board for each hour that never holds more than so many articles."""
 
 from collections.abc import Iterable
-from typing import cast
+from typing import Any
 
 from helpers._core import checks
-from helpers._core.batches import steps
-from helpers._core.client import Client, as_text, check_client
+from helpers._core.client import Client, check_client
 from helpers._core.entry import Entry
 from helpers._core.keys import key
 from helpers._core.lua import Script
 from helpers._core.shares import (
     MAX_HORIZON,
     MAX_SKEW,
-    SHARE_IDS,
-    SHARES_PER_STEP,
+    SHARES_LUA,
     Outcome,
     Share,
     check_shares,
-    pack,
+    record_in_steps,
 )
 from helpers._core.times import DAY, HOUR, ClockFn, check_clock, current_second
-from helpers._core.windows import MAX_TOP, bucket_start, bucket_starts, check_window, top_of_sum
+from helpers._core.windows import (
+    MAX_TOP,
+    BoardOptions,
+    bucket_start,
+    bucket_starts,
+    check_window,
+    top_of_sum,
+)
 
 MAX_CAPACITY = 10_000
 
-RECORD = Script(__file__, SHARE_IDS, "bounded_record.lua")
+RECORD = Script(__file__, SHARES_LUA, "bounded_record.lua")
 
 
 class BoundedTrending:
@@ -33,7 +38,8 @@ class BoundedTrending:
     When an hour's board is full, a newcomer takes the place of the lowest article and inherits its
     score. The day is the hour that is still filling and the 23 before it.
 
-    :param capacity: how many articles each hour keeps.
+    :param capacity: how many articles each hour keeps. A name keeps that of its first writer,
+        and another raises ``ValueError``.
 
     The other arguments mean what they do for ``Trending``.
     """
@@ -57,20 +63,24 @@ class BoundedTrending:
         self.horizon = checks.whole("horizon", horizon, 1, MAX_HORIZON)
         self.skew = checks.whole("skew", skew, 0, MAX_SKEW)
         self._prefix = key("bounded", (self.name,), self.capacity)
+        self._ttl = DAY + self.skew
+        options = key("bounded", (self.name,), "options")
+        self._options = BoardOptions(r, options, self._ttl, capacity=self.capacity)
 
     def record(self, shares: Iterable[Share]) -> list[Outcome]:
         """Count shares in their own hours, and say what became of each, as ``Trending`` does."""
         batch = check_shares(shares)
         now = current_second(self._r, self._clock)
-        accepted = [bucket_starts(now, HOUR, DAY)[0], now + self.skew]
-        ttls = [DAY + self.skew, max(DAY, self.horizon)]
-        settings = [now, self.horizon, *accepted, *ttls, self.capacity]
-        outcomes = []
-        for step in steps(batch, SHARES_PER_STEP):
-            keys = [f"{self._prefix}:recorded", *(self._hour_key(share.at) for share in step)]
-            reply = RECORD(self._r, keys, [*settings, pack(step)])
-            outcomes += [cast(Outcome, as_text(word)) for word in reply]
-        return outcomes
+        earliest, ids_ttl = bucket_starts(now, HOUR, DAY)[0], max(self._ttl, self.horizon)
+        rules = [now, earliest, now + self.skew, self.horizon, ids_ttl]
+
+        def send_step(_place: int, step: list[Share], packed: bytes) -> Any:
+            self._options.claim()
+            keys = [f"{self._prefix}:recorded", f"{self._prefix}:marks"]
+            keys += [self._hour_key(share.at) for share in step]
+            return RECORD(self._r, keys, [*rules, self._ttl, self.capacity, packed])
+
+        return record_in_steps(batch, send_step)
 
     def top(self, window: int, n: int = 10) -> list[Entry]:
         """The ``n`` highest scores of the day. Each is within ``error()`` of its true count."""
@@ -91,6 +101,7 @@ class BoundedTrending:
         return sum(int(score) for rows in pipe.execute() for _, score in rows)
 
     def _day_keys(self) -> list[str]:
+        self._options.check(lambda recorded: recorded["capacity"] == str(self.capacity))
         now = current_second(self._r, self._clock)
         return [self._hour_key(hour) for hour in bucket_starts(now, HOUR, DAY)]
 

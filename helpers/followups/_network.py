@@ -9,7 +9,9 @@ from helpers._core.windows import MAX_TOP
 from helpers.followups._receipts import Receipts
 
 
-def network_top(receipts: Receipts, users: Iterable[str], window: int, n: int = 10) -> list[Entry]:
+def network_top(
+    receipts: Receipts, users: Iterable[checks.Id], window: int, n: int = 10
+) -> list[Entry]:
     """Rank articles by how many of ``users`` shared them in the window.
 
     A user has one vote for each article among their newest 100 shares. Nothing is stored for a

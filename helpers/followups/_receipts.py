@@ -8,24 +8,25 @@ from helpers._core.batches import batch
 from helpers._core.client import Client, check_client
 from helpers._core.keys import key
 from helpers._core.lua import Script
+from helpers._core.sending import send
 from helpers._core.shares import check_share
 from helpers._core.times import ClockFn, check_clock, current_second, garbage_ttl
-from helpers._core.windows import check_window
+from helpers._core.windows import BoardOptions, check_window
 from helpers.followups._spread import SpreadTrending
 from helpers.trending import Outcome, Share, Trending
 
 MAX_USERS = 5_000
 NEWEST_PER_USER = 100
 
-ISSUE = Script(__file__, "issue_receipt.lua")
-WITHDRAW = Script(__file__, "withdraw_receipt.lua")
+ISSUE = Script(__file__, "issue_receipt.lua", repeatable=True)
+WITHDRAW = Script(__file__, "withdraw_receipt.lua", repeatable=True)
 
 
 class Receipts:
     """Records shares on ``board``, and keeps a receipt for each under its user's name.
 
     The board and the receipts may be on different servers, so no step changes both. Instead each
-    step is safe to repeat: after an error, make the same call again within the board's horizon.
+    step is safe to repeat: after an error, make the same call again.
 
     :param clock: the board's clock. ``None`` means the server's time.
     """
@@ -42,21 +43,31 @@ class Receipts:
         self._clock = check_clock(clock)
         self._longest = max(board.windows)
         self._ttl = int(garbage_ttl(self._longest + board.skew, clock))
+        # A second object with a shorter window would throw away receipts that are still good.
+        options = key("receipts", (self._name,), "options")
+        self._options = BoardOptions(r, options, self._ttl, longest_window=self._longest)
 
-    def record(self, user: str, share: Share) -> Outcome:
+    def record(self, user: checks.Id, share: Share) -> Outcome:
         """Count one user's share, and return the board's outcome."""
         keys, share = self._keys(user), check_share(share)
-        edge = self._now() - self._longest
+        now, receipt = self._now(), _member(share)
+        self._options.claim()
+        # The board may have forgotten the id of a share this old, but its receipt is still here.
+        if now - self._longest < share.at <= now + self._board.skew - self._board.horizon:
+            scores = (send(self._r, "ZSCORE", held, receipt, once=False) for held in keys)
+            if any(score is not None for score in scores):
+                return "duplicate"
         # The board goes first, so that a receipt always stands for a share that was counted.
         [outcome] = self._board.record([share])
         if outcome in ("counted", "duplicate"):
-            ISSUE(self._r, keys, [_member(share), share.at, edge, self._ttl])
+            ISSUE(self._r, keys, [receipt, share.at, now - self._longest, self._ttl])
         return outcome
 
-    def unshare(self, user: str, article: str) -> int:
+    def unshare(self, user: checks.Id, article: checks.Id) -> int:
         """Take this user's shares of an article out of every window. Returns how many."""
-        keys, article = self._keys(user), checks.text("article", article)
+        keys, article = self._keys(user), checks.identifier("article", article)
         edge = self._now() - self._longest
+        self._options.claim()
         rows = self._r.zrangebyscore(keys[0], f"({edge}", "+inf", withscores=True)
         taken = 0
         for share in _shares(rows):
@@ -66,10 +77,11 @@ class Receipts:
                 WITHDRAW(self._r, keys, [_member(share), share.at, edge, self._ttl])
         return taken
 
-    def recent(self, users: Iterable[str], window: int) -> dict[str, list[Share]]:
+    def recent(self, users: Iterable[checks.Id], window: int) -> dict[str, list[Share]]:
         """Each user's shares in one of the board's windows: the newest 100, newest first."""
         window = check_window(window, self._board.windows)
-        keys = {user: self._keys(user)[0] for user in batch("users", users, MAX_USERS)}
+        names = [checks.identifier("user", user) for user in batch("users", users, MAX_USERS)]
+        keys = {user: self._keys(user)[0] for user in names}
         now = self._now()
         pipe = self._r.pipeline(transaction=False)
         for held in keys.values():
@@ -79,8 +91,8 @@ class Receipts:
     def _now(self) -> int:
         return current_second(self._r, self._clock)
 
-    def _keys(self, user: str) -> list[str]:
-        tag = (self._name, checks.text("user", user))
+    def _keys(self, user: checks.Id) -> list[str]:
+        tag = (self._name, checks.identifier("user", user))
         return [key("receipts", tag, "held"), key("receipts", tag, "withdrawn")]
 
 

@@ -12,7 +12,7 @@ from helpers.trending import Share
 
 HISTORY = 200
 
-JUDGE = Script(__file__, "judge_share.lua")
+JUDGE = Script(__file__, "judge_share.lua", repeatable=True)
 
 
 class SpamFilter:
@@ -36,12 +36,12 @@ class SpamFilter:
             checks.whole("repeats", repeats, 1, HISTORY),
         ]
 
-    def judge(self, user: str, share: Share) -> Literal["ok", "too fast", "repeat"]:
+    def judge(self, user: checks.Id, share: Share) -> Literal["ok", "too fast", "repeat"]:
         """Note a share and give its verdict. Asked again, it gives the same one.
 
         A share that breaks both rules is ``"too fast"``.
         """
-        history = key("spam", (self._name, checks.text("user", user)))
+        history = key("spam", (self._name, checks.identifier("user", user)))
         share = check_share(share)
         facts = [escape(share.id), escape(share.article), share.at]
         verdict = JUDGE(self._r, [history], [*facts, *self._rules, HISTORY])

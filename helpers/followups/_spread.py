@@ -1,13 +1,14 @@
 """A hot key: dividing one article's shares between several boards, and adding them up to read."""
 
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 from helpers._core import checks
 from helpers._core.batches import batch
 from helpers._core.entry import Entry, rank
-from helpers._core.shares import check_share, check_shares, record_in_steps
+from helpers._core.shares import check_share, check_shares
 from helpers._core.windows import MAX_TOP
 from helpers.trending import Outcome, Share, Trending
 
@@ -25,7 +26,7 @@ class SpreadTrending:
     """
 
     def __init__(
-        self, main: Trending, lanes: Iterable[Trending], hot: Mapping[str, float] | None = None
+        self, main: Trending, lanes: Iterable[Trending], hot: Mapping[Any, float] | None = None
     ) -> None:
         self._main, self._lanes = main, batch("lanes", lanes, MAX_LANES)
         boards = [main, *self._lanes]
@@ -40,15 +41,19 @@ class SpreadTrending:
 
     def record(self, shares: Iterable[Share]) -> list[Outcome]:
         """Count shares, and say what became of each, as ``Trending`` does."""
-        return record_in_steps(
-            check_shares(shares), self._board_of, lambda board, step: board.record(step)
-        )
+        checked, by_board = check_shares(shares), defaultdict(list)
+        for number, share in enumerate(checked):
+            by_board[self._board_of(share)].append(number)
+        outcomes: dict[int, Outcome] = {}
+        for board, numbers in by_board.items():
+            outcomes.update(zip(numbers, board.record(checked[n] for n in numbers), strict=True))
+        return [outcomes[number] for number in range(len(checked))]
 
     def retract(self, share: Share) -> list[int]:
         """Take a share back from the windows that still hold it, and return those windows."""
         return self._board_of(check_share(share)).retract(share)
 
-    def count(self, window: int, article: str) -> int:
+    def count(self, window: int, article: checks.Id) -> int:
         """How many shares of one article the window holds."""
         return sum(board.count(window, article) for board in [self._main, *self._lanes])
 
@@ -72,12 +77,14 @@ class SpreadTrending:
         return self._main
 
 
-def _check_hot(hot: Mapping[str, float]) -> dict[str, float]:
+def _check_hot(hot: Mapping[Any, float]) -> dict[str, float]:
     if not isinstance(hot, Mapping):
         raise TypeError(f"hot must map articles to Unix seconds, not be a {type(hot).__name__}")
     if len(hot) > MAX_HOT:
         raise ValueError(f"hot may name {MAX_HOT} articles, not {len(hot):,}")
     return {
-        checks.text("each article in hot", article): checks.number(f"hot[{article!r}]", second)
+        checks.identifier("each article in hot", article): checks.number(
+            f"hot[{article!r}]", second
+        )
         for article, second in hot.items()
     }

@@ -1,4 +1,8 @@
--- KEYS: a user's held and withdrawn receipts. ARGV: a receipt, its second, the edge, a TTL.
+#!lua
+-- Gives a user the receipt for a share.
+-- KEYS:  the user's held and withdrawn receipts.
+-- ARGV:  the receipt, its second, the last second that is too old to keep, a TTL.
+-- Reply: nil.
 
 local held, withdrawn = KEYS[1], KEYS[2]
 local receipt, at, edge, ttl = unpack(ARGV)

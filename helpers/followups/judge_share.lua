@@ -1,5 +1,8 @@
--- KEYS: a list of one user's shares, each "<id>:<article>:<second>:<verdict>", latest first.
--- ARGV: the share's id, article and second; pace, per and repeats; the length to keep.
+#!lua
+-- Judges a share by its user's earlier ones, and adds it to them.
+-- KEYS:  a list of the user's shares, each "<id>:<article>:<second>:<verdict>", latest first.
+-- ARGV:  the share's id, article and second; pace, per and repeats; the length to keep.
+-- Reply: "ok", "too fast" or "repeat".
 
 local DAY = 86400
 local id, article, at = ARGV[1], ARGV[2], tonumber(ARGV[3])

@@ -11,13 +11,14 @@ from helpers._core.batches import steps
 from helpers._core.client import Client, as_text, check_client
 from helpers._core.keys import key
 from helpers._core.lua import Script
-from helpers.ingest._messages import MAX_BATCH, VERSION
+from helpers._core.options import Options
+from helpers.ingest._messages import MAX_POLL, VERSION
 
 REASONS = ("malformed", "late", "future")
 BODY_BYTES, DETAIL_CHARACTERS = 2_000, 200
 PER_STEP = 250
 
-SET_ASIDE = Script(__file__, "set_aside.lua")
+SET_ASIDE = Script(__file__, "set_aside.lua", repeatable=True)
 
 
 class Rejected(NamedTuple):
@@ -32,20 +33,23 @@ class Rejected(NamedTuple):
 class SetAside:
     """Counts rejected messages by reason, and keeps the newest ``keep`` of them.
 
-    A message that is delivered again while it is among those is not counted again.
+    A message that is delivered again while it is among those is not counted again. A name
+    has the ``keep`` of its first writer, and another raises ``ValueError``.
     """
 
     def __init__(self, r: Client, name: str, keep: int = 10_000) -> None:
         self._r = check_client(r)
         self.name = checks.text("name", name)
         # With less than a batch, a redelivered batch would push its own messages out.
-        self.keep = checks.whole("keep", keep, MAX_BATCH, 1_000_000)
+        self.keep = checks.whole("keep", keep, MAX_POLL, 1_000_000)
         self._keys = [key("aside", (name,), part) for part in ("counts", "seen", "messages")]
+        self._options = Options(key("aside", (name,), "options"), keep=self.keep)
 
     def add(self, rejected: Sequence[Rejected]) -> None:
         """Set messages aside. Only the first 2,000 bytes of a body are kept."""
         rows = [_row(message) for message in rejected]
         for step in steps(rows, PER_STEP):
+            self._options.claim(self._r)
             words = [word for row in step for word in row]
             SET_ASIDE(self._r, self._keys, [self.keep, *words])
 

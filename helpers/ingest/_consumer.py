@@ -8,8 +8,9 @@ from typing import Protocol
 
 from helpers._core import checks
 from helpers._core.client import REDIS_FAILURES
+from helpers._core.shares import queued
 from helpers.ingest._aside import Rejected, SetAside
-from helpers.ingest._messages import Message, decode
+from helpers.ingest._messages import Delivery, Message, decode
 from helpers.trending import Outcome, Share
 
 log = logging.getLogger("helpers.ingest")
@@ -32,8 +33,10 @@ class Recorder(Protocol):
 class Consumer:
     """Counts the messages of ``source`` into ``shares``, usually a ``Trending``.
 
-    A message counts once, provided that any redelivery comes within the ``horizon`` of ``shares``.
-    One that cannot be counted goes to ``aside``. Give each thread its own consumer and source.
+    A message from Kafka or a stream counts once, however long after a crash it comes again: the
+    board keeps a high-water mark with its counts. One from another source counts once if it comes
+    again within the board's ``horizon``. A message that cannot be counted goes to ``aside``.
+    Give each thread its own consumer and source.
     """
 
     def __init__(self, source: Source, shares: Recorder, aside: SetAside) -> None:
@@ -64,7 +67,7 @@ class Consumer:
         readable, shares, rejected = [], [], []
         for message in messages:
             try:
-                shares.append(decode(message.body))
+                shares.append(_share_in(message))
                 readable.append(message)
             except ValueError as error:
                 rejected.append(Rejected(*message, "malformed", str(error)))
@@ -85,3 +88,11 @@ class Consumer:
             except REDIS_FAILURES as error:
                 log.warning("Redis failed, so the batch waits: %s", error)
                 stop.wait(retry_after)
+
+
+def _share_in(message: Message) -> Share:
+    if not isinstance(message, Delivery):
+        return decode(message.body)
+    if message.is_deleted:
+        raise ValueError("it was deleted from the stream before it was committed")
+    return queued(decode(message.body), message.bookmark)

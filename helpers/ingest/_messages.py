@@ -3,11 +3,11 @@
 import json
 from typing import NamedTuple
 
-from helpers._core.shares import check_share
+from helpers._core.shares import Bookmark, check_share
 from helpers.trending import Share
 
 VERSION = 1
-MAX_BATCH = 1_000
+MAX_POLL = 1_000
 
 
 class Message(NamedTuple):
@@ -15,6 +15,13 @@ class Message(NamedTuple):
 
     position: str
     body: bytes
+
+
+class Delivery(Message):
+    """A message from one of this package's sources, with what a board needs to count it once."""
+
+    bookmark: Bookmark | None = None
+    is_deleted = False
 
 
 def encode(share: Share) -> bytes:

@@ -2,25 +2,40 @@
 
 import math
 import secrets
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
 from redis.client import NEVER_DECODE
-from redis.exceptions import ResponseError
 
 from helpers._core import checks
+from helpers._core.batches import steps
 from helpers._core.client import REDIS_FAILURES, Client, as_text, check_client
 from helpers._core.keys import key
-from helpers._core.shares import check_shares
-from helpers.ingest._messages import MAX_BATCH, Message, encode
+from helpers._core.lua import Script
+from helpers._core.sending import send
+from helpers._core.shares import SHARES_PER_STEP, Bookmark, check_shares
+from helpers.ingest._messages import MAX_POLL, Delivery, Message, encode
 from helpers.trending import Share
 
-GROUP, FIELD = "counters", b"share"
+GROUP = "counters"
+LONGEST_BLOCK = 1.0
+# A decoding client would raise for the whole batch if one body were not UTF-8.
+UNDECODED: dict[str, Any] = {NEVER_DECODE: True}
+
+SEND = Script(__file__, "send.lua")
+TAKE = Script(__file__, "take.lua")
+COMMIT = Script(__file__, "commit.lua", repeatable=True)
 
 
 def _stream_key(name: str) -> str:
     return key("stream", (checks.text("name", name),))
+
+
+def _position(entry_id: str) -> int:
+    milliseconds, sequence = map(int, entry_id.split("-"))
+    return milliseconds * 10**20 + sequence
 
 
 class StreamProducer:
@@ -31,11 +46,12 @@ class StreamProducer:
         self.key = _stream_key(name)
 
     def send(self, shares: Iterable[Share]) -> None:
-        """Return once Redis has every share. After an error, send them again."""
-        pipe = self._r.pipeline(transaction=False)
-        for share in check_shares(shares):
-            pipe.xadd(self.key, {FIELD: encode(share)})
-        pipe.execute()
+        """Return once Redis has every share. After an error, send them again.
+
+        It raises ``redis.OutOfMemoryError`` while the server still has room to count the backlog.
+        """
+        for step in steps(check_shares(shares), SHARES_PER_STEP):
+            SEND(self._r, [self.key], [encode(share) for share in step])
 
 
 class StreamSource:
@@ -48,34 +64,28 @@ class StreamSource:
     def __init__(self, r: Client, name: str, batch: int = 500, claim_after: float = 10) -> None:
         self._r = check_client(r)
         self.key = _stream_key(name)
-        self._batch = checks.whole("batch", batch, 1, MAX_BATCH)
+        self._keys = [self.key, f"{self.key}:identity"]
+        self._batch = checks.whole("batch", batch, 1, MAX_POLL)
         if checks.number("claim_after", claim_after) < 0:
             raise ValueError(f"claim_after must be 0 or more, not {claim_after}")
         self._claim_after_ms = math.ceil(claim_after * 1000)
         self._me = secrets.token_hex(8)
-        self._cursor = "0-0"
+        self._identity = ""
         self._to_commit: list[str] = []
 
     def poll(self, wait: float = 0.2) -> list[Message]:
         """Take messages that were abandoned, or else wait up to ``wait`` seconds for new ones."""
-        wait_ms = math.ceil(checks.positive("wait", wait) * 1000)
-        try:
-            entries = self._abandoned() or self._new(wait_ms)
-        except ResponseError as error:
-            if "NOGROUP" not in str(error):
-                raise
-            self._create_group()
-            entries = self._new(wait_ms)
-        self._to_commit += [as_text(id_) for id_, _ in entries]
-        return [Message(f"{self.key}/{as_text(id_)}", f.get(FIELD, b"")) for id_, f in entries]
+        deadline = time.monotonic() + checks.positive("wait", wait)
+        while True:
+            messages, last_id = self._take()
+            if messages or not self._wait(last_id, deadline):
+                return messages
 
     def commit(self) -> None:
-        """Delete and acknowledge what was polled, so that the stream holds only work to do."""
-        if self._to_commit:
-            # In this order: after a crash between the two, XAUTOCLAIM drops the deleted entries.
-            self._r.xdel(self.key, *self._to_commit)
-            self._r.xack(self.key, GROUP, *self._to_commit)
-            self._to_commit = []
+        """Acknowledge and delete what was polled, so that the stream holds only work to do."""
+        for ids in steps(self._to_commit, MAX_POLL):
+            COMMIT(self._r, self._keys, [GROUP, self._identity, *ids])
+        self._to_commit = []
 
     def close(self) -> None:
         """Leave the group, unless that would drop messages that are not yet committed."""
@@ -83,28 +93,30 @@ class StreamSource:
             if not self._r.xpending_range(self.key, GROUP, "-", "+", 1, self._me):
                 self._r.xgroup_delconsumer(self.key, GROUP, self._me)
 
-    def _abandoned(self) -> list[Any]:
-        claim = (self.key, GROUP, self._me, self._claim_after_ms, self._cursor)
-        cursor, entries, *_deleted = self._undecoded("XAUTOCLAIM", *claim, "COUNT", self._batch)
-        self._cursor = as_text(cursor)
-        return list(entries)
+    def _take(self) -> tuple[list[Message], str]:
+        args = [GROUP, self._me, self._batch, self._claim_after_ms, secrets.token_hex(8)]
+        identity, oldest, last_id, are_new, entries = TAKE(self._r, self._keys, args, **UNDECODED)
+        if as_text(identity) != self._identity:
+            self._identity, self._to_commit = as_text(identity), []
+        messages: list[Message] = []
+        committed, previous = _position(as_text(oldest)) - 1, None
+        for raw_id, *body in entries:
+            entry_id = as_text(raw_id)
+            message = Delivery(f"{self.key}/{entry_id}", body[0] if body else b"")
+            message.bookmark = Bookmark(self._identity, _position(entry_id), previous, committed)
+            message.is_deleted = not body
+            previous = message.bookmark.position if are_new else None
+            messages.append(message)
+            self._to_commit.append(entry_id)
+        return messages, as_text(last_id)
 
-    def _new(self, wait_ms: int) -> list[Any]:
-        read = ("GROUP", GROUP, self._me, "COUNT", self._batch, "BLOCK", wait_ms)
-        reply = self._undecoded("XREADGROUP", *read, "STREAMS", self.key, ">")
-        if not reply:
-            return []
-        # redis-py gives [[key, entries]], {key: entries} or {key: [entries]}, as it is set up.
-        [(_, entries)] = reply.items() if isinstance(reply, dict) else reply
-        return list(entries[0] if entries and isinstance(entries[0], list) else entries)
-
-    def _create_group(self) -> None:
-        try:
-            self._r.xgroup_create(self.key, GROUP, id="0", mkstream=True)
-        except ResponseError as error:
-            if "BUSYGROUP" not in str(error):  # Another consumer was quicker.
-                raise
-
-    def _undecoded(self, *command: str | int) -> Any:
-        # A decoding client would raise for the whole batch if one body were not UTF-8.
-        return self._r.execute_command(*command, **{NEVER_DECODE: True})
+    def _wait(self, last_id: str, deadline: float) -> bool:
+        """Block until there is a new entry, or for a while. Say whether to look again."""
+        left = deadline - time.monotonic()
+        if left <= 0:
+            return False
+        # The client gives up on a reply that takes longer than its socket's timeout.
+        patience = self._r.get_connection_kwargs().get("socket_timeout") or math.inf
+        block = math.ceil(1000 * min(left, LONGEST_BLOCK, patience / 2))
+        read = ("XREAD", "COUNT", 1, "BLOCK", block, "STREAMS", self.key, last_id)
+        return bool(send(self._r, *read, once=False, **UNDECODED)) or 1000 * left > block

@@ -1,5 +1,8 @@
--- KEYS: the counts by reason, the identities of the kept messages, the kept messages.
--- ARGV: how many to keep, then an identity, a reason and a stored form for each message.
+#!lua
+-- Counts and keeps the messages that are not kept already.
+-- KEYS:  the counts by reason, the identities of the kept messages, the kept messages.
+-- ARGV:  how many to keep, then an identity, a reason and a stored form for each message.
+-- Reply: nil.
 
 local counts, seen, messages, keep = KEYS[1], KEYS[2], KEYS[3], tonumber(ARGV[1])
 

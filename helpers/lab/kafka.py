@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, NamedTuple
 
 from helpers._backends import LOOPBACK, BackendError, wait_until
-from helpers.ingest._kafka import library
+from helpers.ingest import import_kafka
 
 __all__ = ["Topic", "connect_kafka"]
 
@@ -49,7 +49,7 @@ def connect_kafka() -> Topic:
 @contextmanager
 def _open(setting: str) -> Iterator[Topic]:
     try:
-        kafka = library()
+        kafka = import_kafka()
     except ImportError as error:
         raise BackendError(str(error)) from None
     name = f"keeping-score-{secrets.token_hex(8)}"

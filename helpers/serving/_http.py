@@ -1,26 +1,45 @@
 """The cached boards over HTTP, with the headers that let a CDN answer in the app's place."""
 
+from __future__ import annotations
+
 import math
+from typing import TYPE_CHECKING
 
-from flask import Flask, Response, jsonify, request
-
+from helpers._core.optional import needs
 from helpers.serving._cache import RETRY_AFTER, BoardCache, Unavailable
+
+if TYPE_CHECKING:
+    from flask import Flask, Response
 
 
 def create_app(cache: BoardCache) -> Flask:
     """A Flask app that answers ``GET /trending/<window>`` from ``cache``."""
     if not isinstance(cache, BoardCache):
         raise TypeError(f"cache must be a BoardCache, not {type(cache).__name__}")
+    with needs("Flask", "helpers.serving.create_app"):  # The cache alone does not.
+        from flask import Flask, jsonify, request
+
+    def error(status: int, message: str) -> Response:
+        response = jsonify(error=message)
+        response.status_code = status
+        return response
+
     app = Flask(__name__, static_folder=None)
+
+    @app.after_request
+    def never_cache_an_error(response: Response) -> Response:
+        if response.status_code >= 400:
+            response.headers["Cache-Control"] = "no-store"
+        return response
 
     @app.get("/trending/<int:window>")
     def trending(window: int) -> Response:
         if window not in cache.periods:
-            return _error(404, f"the windows are {sorted(cache.periods)}")
+            return error(404, f"the windows are {sorted(cache.periods)}")
         try:
             board = cache.get(window)
         except Unavailable:
-            response = _error(503, "the board is not available yet")
+            response = error(503, "the board is not available yet")
             response.headers["Retry-After"] = str(RETRY_AFTER)
             return response
 
@@ -35,10 +54,3 @@ def create_app(cache: BoardCache) -> Flask:
         return response
 
     return app
-
-
-def _error(status: int, message: str) -> Response:
-    response = jsonify(error=message)
-    response.status_code = status
-    response.headers["Cache-Control"] = "no-store"
-    return response

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from helpers._core import checks
 from helpers._core.batches import batch
 from helpers._core.shares import check_shares
 from helpers._core.windows import check_window
@@ -44,6 +45,6 @@ class ServerPerWindow:
         """The ``n`` most-shared articles, from that window's server alone."""
         return self._by_window[check_window(window, self.windows)].top(window, n)
 
-    def count(self, window: int, article: str) -> int:
+    def count(self, window: int, article: checks.Id) -> int:
         """How many shares of one article the window holds."""
         return self._by_window[check_window(window, self.windows)].count(window, article)

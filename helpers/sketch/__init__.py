@@ -5,6 +5,6 @@
 
 from helpers._core.entry import Entry
 from helpers._core.shares import Outcome, Share
-from helpers.sketch._sketched import SketchedTrending
+from helpers.sketch._sketched import MAX_DEPTH, SketchedTrending, slots
 
-__all__ = ["Entry", "Outcome", "Share", "SketchedTrending"]
+__all__ = ["MAX_DEPTH", "Entry", "Outcome", "Share", "SketchedTrending", "slots"]

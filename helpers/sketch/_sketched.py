@@ -1,8 +1,12 @@
 """A Count-Min Sketch and a list of candidates for each hour, added up for each read."""
 
+import hashlib
+import json
 import math
+import struct
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, cast
+from typing import Any
 
 from helpers._core import checks
 from helpers._core.batches import steps
@@ -10,10 +14,12 @@ from helpers._core.client import Client, as_text, check_client
 from helpers._core.entry import Entry, rank
 from helpers._core.keys import key
 from helpers._core.lua import Script
+from helpers._core.sending import send
 from helpers._core.shares import (
     MAX_HORIZON,
     MAX_SKEW,
-    SHARE_IDS,
+    OUTCOMES,
+    SHARES_LUA,
     Outcome,
     Share,
     check_shares,
@@ -21,19 +27,37 @@ from helpers._core.shares import (
     record_in_steps,
 )
 from helpers._core.times import DAY, HOUR, ClockFn, check_clock, current_second, garbage_ttl
-from helpers._core.windows import bucket_start, bucket_starts, check_window, check_windows
-from helpers.sketch._counts import check_counts, pack_counts
-from helpers.sketch._grid import MAX_DEPTH, MAX_WIDTH, pack_slots
+from helpers._core.windows import (
+    BoardOptions,
+    bucket_start,
+    bucket_starts,
+    check_window,
+    check_windows,
+)
 
+MAX_DEPTH = 8  # SHA-256 gives eight numbers of 32 bits
+MAX_WIDTH = 250_000
+MAX_COUNT = 2**32 - 1
 MAX_WINDOW = 7 * DAY
 MAX_CANDIDATES = 5_000
 # Redis serves nobody else while a script runs, so long jobs are split.
 ARTICLES_PER_STEP = 200
 COUNTERS_PER_READ = 4_000
+HOUR_PARTS = ("marks", "counters", "candidates")
 
-RECORD = Script(__file__, SHARE_IDS, "hour.lua", "record.lua")
-RECORD_COUNTS = Script(__file__, SHARE_IDS, "hour.lua", "record_counts.lua")
+RECORD = Script(__file__, SHARES_LUA, "prelude.lua", "record.lua")
+RECORD_COUNTS = Script(__file__, SHARES_LUA, "prelude.lua", "record_counts.lua")
 ESTIMATE = Script(__file__, "estimate.lua")
+
+
+def slots(article: str, width: int, depth: int) -> list[int]:
+    """The article's counter in each row, where the rows are laid end to end.
+
+    Stored sketches depend on this for ever.
+    """
+    # Each row has its own part of the hash, so a collision in one says nothing about the next.
+    hashes = struct.unpack(">8I", hashlib.sha256(article.encode()).digest())
+    return [row * width + hashes[row] % width for row in range(depth)]
 
 
 class SketchedTrending:
@@ -43,9 +67,11 @@ class SketchedTrending:
     ``horizon`` and ``skew`` mean what they do for ``Trending``.
 
     :param width: counters in each row of a sketch. More make the estimates closer.
-    :param depth: rows in a sketch. More make a bad estimate rarer. Like ``name`` and ``width``,
-        it must be the same for every writer and reader.
+    :param depth: rows in a sketch. More make a bad estimate rarer.
     :param candidates: how many of each hour's leading articles are remembered by name.
+
+    A name keeps these three and the longest window of its first writer, and others raise
+    ``ValueError``. An object that only reads may differ in ``candidates``, and in shorter windows.
     """
 
     def __init__(
@@ -75,6 +101,16 @@ class SketchedTrending:
         self.horizon = checks.whole("horizon", horizon, 1, MAX_HORIZON)
         self.skew = checks.whole("skew", skew, 0, MAX_SKEW)
         self._prefix = key("sketch", (self.name,), f"{self.width}x{self.depth}")
+        self._ttl = int(garbage_ttl(self.windows[-1] + self.skew + 1, clock))
+        self._grid = {"width": str(self.width), "depth": str(self.depth)}
+        self._options = BoardOptions(
+            r,
+            key("sketch", (self.name,), "options"),
+            self._ttl,
+            **self._grid,
+            candidates=self.candidates,
+            longest_window=self.windows[-1],
+        )
 
     def record(self, shares: Iterable[Share]) -> list[Outcome]:
         """Count shares, in any order of time, and say what became of each, as ``Trending`` does.
@@ -85,29 +121,30 @@ class SketchedTrending:
         batch = check_shares(shares)
         now = self._now()
 
-        def send(hour: int, step: list[Share]) -> Any:
+        def send_step(hour: int, step: list[Share], packed: bytes) -> Any:
             articles = [share.article for share in step]
-            return self._write(RECORD, "recorded", hour, now, articles, pack(step))
+            return self._write(RECORD, "recorded", hour, now, articles, packed)
 
         return record_in_steps(
-            batch, lambda share: bucket_start(share.at, HOUR), send, ARTICLES_PER_STEP
+            batch, send_step, lambda share: bucket_start(share.at, HOUR), ARTICLES_PER_STEP
         )
 
-    def record_counts(self, batch_id: str, counts: Mapping[str, int], at: float) -> Outcome:
+    def record_counts(self, batch_id: checks.Id, counts: Mapping[Any, int], at: float) -> Outcome:
         """Count shares that are already summed by article, all in the hour of ``at``.
 
         Only ``batch_id`` is remembered, not an id for each share. Sending the same id and counts
         again within ``horizon`` adds only what was missing: if nothing, it is a ``"duplicate"``.
         """
-        batch_id = checks.text("batch_id", batch_id)
-        counts = check_counts(counts)
+        batch_id = checks.identifier("batch_id", batch_id)
+        counts = _check_counts(counts)
         at = math.floor(checks.number("at", at))
         now = self._now()
         outcomes = []
         for number, step in enumerate(steps(list(counts), ARTICLES_PER_STEP)):
-            args = [f"{batch_id}:{number}", at, pack_counts(step, counts)]
+            sums = json.dumps([(a, str(counts[a])) for a in step], ensure_ascii=False)
+            args = [pack([Share(f"{batch_id}:{number}", "", at)]), sums.encode()]
             reply = self._write(RECORD_COUNTS, "batches", bucket_start(at, HOUR), now, step, *args)
-            outcomes.append(cast(Outcome, as_text(reply)))
+            outcomes.append(OUTCOMES[as_text(reply)])
         return "counted" if "counted" in outcomes or not counts else outcomes[-1]
 
     def top(self, window: int, n: int = 10) -> list[Entry]:
@@ -116,47 +153,60 @@ class SketchedTrending:
         n = checks.whole("n", n, 0, self.candidates)
         if n == 0:
             return []
-        hours = bucket_starts(self._now(), HOUR, window)
+        hours = self._hours(window)
         names: set[str] = set()
         for hour in hours:
             names.update(map(as_text, self._r.zrange(self._key(hour, "candidates"), 0, -1)))
         articles = sorted(names)
         return rank(zip(articles, self._estimates(hours, articles), strict=True), n)
 
-    def count(self, window: int, article: str) -> int:
+    def count(self, window: int, article: checks.Id) -> int:
         """The estimate for any article, candidate or not. It can be above 0 for an unshared one."""
         window = check_window(window, self.windows)
-        article = checks.text("article", article)
-        return self._estimates(bucket_starts(self._now(), HOUR, window), [article])[0]
+        article = checks.identifier("article", article)
+        return self._estimates(self._hours(window), [article])[0]
 
     def clear(self) -> None:
-        """Forget every id, and every hour that can be read now or has an early share."""
+        """Forget every id, the options, and every hour that can be read or has an early share."""
         now = self._now()
+        self._options.check()
         hours = range(self._earliest(now), now + self.skew + 1, HOUR)
-        keys = [self._key(hour, part) for hour in hours for part in ("counters", "candidates")]
-        self._r.execute_command("UNLINK", self._key("recorded"), self._key("batches"), *keys)
+        keys = [self._key(hour, part) for hour in hours for part in HOUR_PARTS]
+        send(self._r, "UNLINK", self._key("recorded"), self._key("batches"), *keys)
+        self._options.forget()
+
+    def _hours(self, window: int) -> range:
+        now = self._now()
+        self._options.check(
+            lambda recorded: (
+                self._grid.items() <= recorded.items() and window <= int(recorded["longest_window"])
+            )
+        )
+        return bucket_starts(now, HOUR, window)
 
     def _estimates(self, hours: range, articles: Sequence[str]) -> list[int]:
         sketches = [self._key(hour, "counters") for hour in hours]
         size = min(ARTICLES_PER_STEP, COUNTERS_PER_READ // (len(hours) * self.depth))
         estimates = []
         for step in steps(articles, size):
-            slots = pack_slots(step, self.width, self.depth)
-            estimates += ESTIMATE(self._r, sketches, [self.depth, slots])
+            estimates += ESTIMATE(self._r, sketches, [self.depth, self._pack_slots(step)])
         return estimates
 
     def _write(
         self, script: Script, ids: str, hour: int, now: int, articles: Sequence[str], *args: Any
     ) -> Any:
-        keys = [self._key(ids), self._key(hour, "counters"), self._key(hour, "candidates")]
+        self._options.claim()
+        keys = [self._key(ids), *(self._key(hour, part) for part in HOUR_PARTS)]
+        rules = [now, self._earliest(now), now + self.skew, self.horizon]
         # An hour is needed until it leaves the longest window, however late its last share came.
         hour_ttl = garbage_ttl(hour + self.windows[-1] - now + self.skew + 1, self._clock)
-        ids_ttl = garbage_ttl(self.horizon + 1, self._clock)
-        times = [now, self._earliest(now), now + self.skew, self.horizon, ids_ttl, hour_ttl]
-        slots = pack_slots(articles, self.width, self.depth)
-        return script(
-            self._r, keys, [*times, self.width, self.depth, self.candidates, slots, *args]
-        )
+        ttls = [max(self._ttl, self.horizon + 1), hour_ttl]
+        sketch = [self.width, self.depth, self.candidates, self._pack_slots(articles)]
+        return script(self._r, keys, [*rules, *ttls, *sketch, *args])
+
+    def _pack_slots(self, articles: Iterable[str]) -> str:
+        """The slots of many articles as one argument, in BITFIELD's notation: ``#17 #12803``."""
+        return " ".join([f"#{n}" for name in articles for n in slots(name, self.width, self.depth)])
 
     def _now(self) -> int:
         return current_second(self._r, self._clock)
@@ -166,3 +216,14 @@ class SketchedTrending:
 
     def _key(self, *parts: str | int) -> str:
         return ":".join([self._prefix, *map(str, parts)])
+
+
+def _check_counts(counts: Mapping[Any, int]) -> dict[str, int]:
+    """The counts in order of article, so that a resend splits into the same steps."""
+    if not isinstance(counts, Mapping):
+        raise TypeError(f"counts must map articles to numbers, not be a {type(counts).__name__}")
+    checked: Counter[str] = Counter()
+    for article, count in counts.items():
+        name = checks.identifier("each article in counts", article)
+        checked[name] += checks.whole(f"counts[{article!r}]", count, 1, MAX_COUNT)
+    return dict(sorted(checked.items()))

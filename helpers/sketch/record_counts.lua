@@ -1,14 +1,19 @@
--- Arguments: an id for this step of the batch, its time, the packed counts.
--- Returns the step's outcome.
+#!lua
+-- Counts one step of a batch of sums. The step is judged as if it were one share.
+-- KEYS:  the ids of steps, and the hour's marks, counters and candidates.
+-- ARGV:  now, the earliest and latest second to accept, horizon, a TTL for ids and one for the hour,
+--        width, depth, the most candidates, the slots of each article, the step as a packed share,
+--        and JSON: [[article, amount], ...].
+-- Reply: a letter for the step's outcome.
+-- From _core/shares.lua: read_rules, admit.
+-- From prelude.lua: open_hour, add.
 
-local step = {id = ARGV[first_argument], at = tonumber(ARGV[first_argument + 1])}
-local outcomes, new_ids = judge(ids, {step}, now, earliest, latest)
-if outcomes[1] ~= 'counted' then return outcomes[1] end
-remember(ids, new_ids, now, horizon, ids_ttl)
+local admitted, outcome = admit(ARGV[11], {ids = KEYS[1], marks = KEYS[2]}, read_rules(ARGV))
+if #admitted == 0 then return outcome end
 
 local items = {}
-for article, amount in string.gmatch(ARGV[first_argument + 2], '([^\255]+)\255(%d+)\255') do
-  items[#items + 1] = {article = article, amount = amount, place = #items + 1}
+for number, row in ipairs(cjson.decode(ARGV[12])) do
+  items[number] = {article = row[1], amount = row[2], number = number}
 end
-add(items)
-return 'counted'
+add(open_hour(KEYS, ARGV), items)
+return outcome

@@ -1,30 +1,28 @@
 """Buckets: a sorted set for each five minutes, rolled up into hours and added up for each read."""
 
 from collections.abc import Iterable
-from typing import cast
+from typing import Any
 
 from helpers._core import checks
-from helpers._core.batches import steps
-from helpers._core.client import Client, as_text, check_client
+from helpers._core.client import Client, check_client
 from helpers._core.entry import Entry
 from helpers._core.keys import key
 from helpers._core.lua import Script
 from helpers._core.shares import (
     MAX_HORIZON,
     MAX_SKEW,
-    SHARE_IDS,
-    SHARES_PER_STEP,
+    SHARES_LUA,
     Outcome,
     Share,
     check_shares,
-    pack,
+    record_in_steps,
 )
 from helpers._core.times import DAY, HOUR, ClockFn, check_clock, current_second
 from helpers._core.windows import MAX_TOP, bucket_start, bucket_starts, check_window, top_of_sum
 
 FIVE_MINUTES = 300
 
-RECORD = Script(__file__, SHARE_IDS, "buckets_record.lua")
+RECORD = Script(__file__, SHARES_LUA, "buckets_record.lua")
 ROLL_UP = Script(__file__, "buckets_roll_up.lua")
 
 
@@ -62,15 +60,15 @@ class BucketedTrending:
         batch = check_shares(shares)
         now = current_second(self._r, self._clock)
         earliest = bucket_starts(now, HOUR, DAY)[0]
-        settings = [now, self._ttl, self.horizon, earliest, now + self.skew]
-        outcomes = []
-        for step in steps(batch, SHARES_PER_STEP):
-            keys = [f"{self._prefix}:recorded"]
+        rules = [now, earliest, now + self.skew, self.horizon, self._ttl]
+
+        def send_step(_place: int, step: list[Share], packed: bytes) -> Any:
+            keys = [f"{self._prefix}:recorded", f"{self._prefix}:marks"]
             for share in step:
                 keys += [self._bucket(FIVE_MINUTES, share.at), self._bucket(HOUR, share.at)]
-            reply = RECORD(self._r, keys, [*settings, pack(step)])
-            outcomes += [cast(Outcome, as_text(word)) for word in reply]
-        return outcomes
+            return RECORD(self._r, keys, [*rules, packed])
+
+        return record_in_steps(batch, send_step)
 
     def roll_up(self) -> int:
         """Sum each finished hour into one bucket, and return how many buckets that made.

@@ -1,32 +1,43 @@
 """Running totals: add each share to a sorted set, log it, and subtract it when it ages out."""
 
 import math
+import zlib
 from collections.abc import Iterable, Sequence
 from typing import Any
+
+from redis.exceptions import ReadOnlyError, ResponseError
 
 from helpers._core import checks
 from helpers._core.client import Client, check_client
 from helpers._core.entry import Entry, rank_replies
 from helpers._core.keys import key
 from helpers._core.lua import Script
+from helpers._core.sending import send
 from helpers._core.shares import (
     MAX_HORIZON,
     MAX_SKEW,
-    SHARE_IDS,
+    SHARES_LUA,
     Outcome,
     Share,
     check_share,
     check_shares,
-    pack,
     record_in_steps,
 )
 from helpers._core.times import ClockFn, check_clock, garbage_ttl, read_clock
-from helpers._core.windows import MAX_TOP, check_window, check_windows
-from helpers.trending._shards import MAX_SHARDS, shard_of
+from helpers._core.windows import MAX_TOP, BoardOptions, check_window, check_windows
 
-RECORD = Script(__file__, SHARE_IDS, "log.lua", "window.lua", "record.lua")
-RETRACT = Script(__file__, SHARE_IDS, "log.lua", "window.lua", "retract.lua")
-READ = Script(__file__, "log.lua", "window.lua", "read.lua")
+MAX_SHARDS = 1024
+
+RECORD = Script(__file__, SHARES_LUA, "prelude.lua", "record.lua")
+RETRACT = Script(__file__, SHARES_LUA, "prelude.lua", "retract.lua")
+READ = Script(__file__, "prelude.lua", "read.lua", repeatable=True)
+READ_REPLICA = Script(__file__, "prelude.lua", "read_replica.lua")
+
+
+def shard_of(article: str, shards: int) -> int:
+    """Which of so many shards holds an article. Stored boards depend on this for ever."""
+    # Not hash(), which differs from one Python process to the next.
+    return zlib.crc32(article.encode()) % shards
 
 
 class Trending:
@@ -39,7 +50,9 @@ class Trending:
     :param horizon: for how many seconds after it was recorded a share's id is remembered.
     :param skew: how many seconds ahead of ``now`` a share may be. It counts once its time comes.
     :param shards: how many parts to split the articles into, for a cluster to spread out.
-        Like ``name``, it must be the same for every writer and reader.
+
+    A name keeps the ``windows`` and ``shards`` of its first writer, and others raise
+    ``ValueError``. An object that only reads may name fewer windows.
     """
 
     def __init__(
@@ -61,6 +74,13 @@ class Trending:
         self.skew = checks.whole("skew", skew, 0, MAX_SKEW)
         self.shards = checks.whole("shards", shards, 1, MAX_SHARDS)
         self._ttl = int(garbage_ttl(2 * max(*self.windows, self.horizon) + self.skew, clock))
+        self._options = BoardOptions(
+            r,
+            key("trending", (self.name,), "options"),
+            self._ttl,
+            windows=",".join(map(str, self.windows)),
+            shards=self.shards,
+        )
 
     def record(self, shares: Iterable[Share]) -> list[Outcome]:
         """Count shares, in any order of time, and say what became of each.
@@ -72,11 +92,14 @@ class Trending:
         batch = check_shares(shares)
         now = self._now()
 
-        def send(shard: int, step: list[Share]) -> Any:
-            args = [self.horizon, self.skew, pack(step)]
-            return self._run(RECORD, shard, self.windows, now, args)
+        def send_step(shard: int, _shares: list[Share], packed: bytes) -> Any:
+            self._options.claim()
+            args = [now, self._ttl, self.horizon, self.skew, packed, *self.windows]
+            return RECORD(self._r, self._keys(shard), args)
 
-        return record_in_steps(batch, lambda share: shard_of(share.article, self.shards), send)
+        if self.shards == 1:
+            return record_in_steps(batch, send_step)
+        return record_in_steps(batch, send_step, lambda s: shard_of(s.article, self.shards))
 
     def retract(self, share: Share) -> list[int]:
         """Take a share back from the windows that still hold it, and return those windows.
@@ -84,9 +107,9 @@ class Trending:
         The share is found by its article and second, so pass it as it was recorded.
         """
         share = check_share(share)
-        shard = self.shard_of(share.article)
-        args = [self.horizon, pack([share])]
-        return list(self._run(RETRACT, shard, self.windows, self._now(), args))
+        args = [self._now(), self._ttl, self.horizon, *share, *self.windows]
+        self._options.claim()
+        return list(RETRACT(self._r, self._keys(self.shard_of(share.article)), args))
 
     def top(self, window: int, n: int = 10) -> list[Entry]:
         """The ``n`` most-shared articles. Ties share a rank, and come in Redis's own order."""
@@ -100,44 +123,55 @@ class Trending:
         # it must be in the top n there.
         return rank_replies(boards, n)
 
-    def count(self, window: int, article: str) -> int:
+    def count(self, window: int, article: checks.Id) -> int:
         """How many shares of one article the window holds."""
         window = check_window(window, self.windows)
+        article = checks.identifier("article", article)
         return int(self._read(self.shard_of(article), window, self._now(), "count", article))
 
-    def shard_of(self, article: str) -> int:
+    def shard_of(self, article: checks.Id) -> int:
         """The shard, from 0, that holds all the shares of an article."""
-        return shard_of(checks.text("article", article), self.shards)
+        return shard_of(checks.identifier("article", article), self.shards)
 
     def clear(self) -> None:
-        """Forget every share and id, and the time."""
+        """Forget every share, id and mark, the time, and the name's options."""
+        self._options.check()
         for shard in range(self.shards):
-            self._r.execute_command("UNLINK", *self._keys(shard, self.windows))
+            send(self._r, "UNLINK", *self._keys(shard))
+        self._options.forget()
 
     def _read(self, shard: int, window: int, now: int | str, *question: str | int) -> Any:
-        # A call ages only a few hundred shares out, and gives no answer while more are due.
-        # Other clients get their turn between the calls.
-        while True:
-            answer = self._run(READ, shard, [window], now, question)
-            if answer is not None:
-                return answer
+        self._options.check(
+            lambda recorded: (
+                recorded["shards"] == str(self.shards)
+                and str(window) in recorded["windows"].split(",")
+            )
+        )
+        keys = self._keys(shard, ["now"], [window])
+        args = [now, self._ttl, *question, window]
+        try:
+            # A call ages only a few hundred shares out, and gives no answer while more are due.
+            # Other clients get their turn between the calls.
+            while (answer := READ(self._r, keys, args)) is None:
+                pass
+        except ResponseError as error:
+            # A primary takes no writes either while it cannot save, or has too few replicas.
+            if isinstance(error, ReadOnlyError) or str(error).startswith(("MISCONF", "NOREPLICAS")):
+                return READ_REPLICA(self._r, keys, args)
+            raise
+        return answer
 
     def _now(self) -> int | str:
         return "server" if self._clock is None else math.floor(read_clock(self._clock))
 
-    def _run(
+    def _keys(
         self,
-        script: Script,
         shard: int,
-        windows: Sequence[int],
-        now: int | str,
-        args: Sequence[Any],
-    ) -> Any:
-        return script(self._r, self._keys(shard, windows), [now, self._ttl, *windows, *args])
-
-    def _keys(self, shard: int, windows: Sequence[int]) -> list[str]:
+        parts: Sequence[str] = ("now", "recorded", "retracted", "marks"),
+        windows: Sequence[int] = (),
+    ) -> list[str]:
         prefix = key("trending", (self.name, shard, self.shards))
-        keys = [f"{prefix}:{part}" for part in ("now", "recorded", "retracted")]
-        for window in windows:
+        keys = [f"{prefix}:{part}" for part in parts]
+        for window in windows or self.windows:
             keys += [f"{prefix}:{window}:{part}" for part in ("totals", "log", "early")]
         return keys

@@ -1,5 +1,7 @@
--- KEYS: an hourly bucket, then its twelve parts. ARGV: a TTL, and "keep" or "drop" for the parts.
--- Returns 1 if it made the hourly bucket.
+-- Sums one finished hour. It has no flags, so a full server refuses the sum but allows the drop.
+-- KEYS:  an hourly bucket, then its twelve parts.
+-- ARGV:  a TTL, and "keep" or "drop" for the parts.
+-- Reply: 1 if it made the hourly bucket, or else 0.
 
 local hour, made = KEYS[1], 0
 if redis.call('EXISTS', hour) == 0 then

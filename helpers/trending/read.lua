@@ -1,14 +1,18 @@
--- Arguments: "top" and n, or "count" and an article.
--- Returns nil if the window has more catching up to do.
+#!lua flags=allow-oom
+-- Ages one window out, and reads it. Ageing out is how a full server gets its memory back.
+-- KEYS:  the time, and the window's totals, log and early.
+-- ARGV:  the time or "server", a TTL, "top" and n or "count" and an article, the window's length.
+-- Reply: member, score, member, score... or a count. Nil if the window has more catching up to do.
+-- From prelude.lua: open_windows, age_out, save_totals.
 
-local window = windows[1]
-local question, subject = unpack(ARGV, first_argument)
+local now, windows = open_windows(KEYS, 2, ARGV)
+local window, question, subject = windows[1], ARGV[3], ARGV[4]
 
-local caught_up = step(window)
+if now > tonumber(redis.call('GET', KEYS[1]) or now) then
+  redis.call('SET', KEYS[1], now, 'KEEPTTL')
+end
+local caught_up = age_out(window)
 save_totals(window)
--- Last, and allowed to fail. A full server refuses a SET until the script has removed something,
--- and ageing out is how it gets its memory back.
-if stored_now and now > stored_now then redis.pcall('SET', KEYS[1], now, 'KEEPTTL') end
 if not caught_up then return false end
 
 if question == 'count' then return tonumber(redis.call('ZSCORE', window.totals, subject) or 0) end

@@ -10,7 +10,7 @@ runs from when it was due to be sent until that reader first gets a board that i
 time runs from when it was due to start. A cache adds up to its whole period to the lag, so with the
 default of 5 s the slowest shares cannot arrive in under 5 s. The demo uses 3 s. "Exact" compares
 that reader's final top ten, and every article's count in all three windows, with a count of what
-was sent. The targets are a lag under 5 s, and a read p99 under 50 ms.
+was sent.
 """
 
 import bisect

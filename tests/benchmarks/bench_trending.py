@@ -183,7 +183,6 @@ def union_ms(r, traffic):
 
 
 def run(r, traffic):
-    """Rows of (what, value, target, whether it was met)."""
     clock = Clock(START)
     # In a very small run, one batch spans more than the usual horizon.
     horizon = max(600, 2 * BATCH * DAY // traffic.per_day)
@@ -206,24 +205,24 @@ def run(r, traffic):
     filling, ageing = (found[phase] / found["plain"] for phase in ("filling", "ageing"))
     median, p99 = (float(wait) * 1000 for wait in np.percentile(found["waits"], [50, 99]))
     megabytes = found["memory"] / 1e6
-    return [
-        ("Articles", traffic.articles, None, None),
-        ("Equal to brute force", exact, "yes", exact),
-        ("Shares/s, three ZINCRBY calls each", round(found["plain"]), None, None),
-        ("Shares/s, first day", round(found["filling"]), None, None),
-        ("Shares/s, day ageing out", round(found["ageing"]), None, None),
-        ("Times the ZINCRBY rate, first day", round(filling, 1), "8 or more", filling >= 8),
-        ("Times the ZINCRBY rate, day ageing out", round(ageing, 1), "8 or more", ageing >= 8),
-        ("Top 100, median (ms)", round(median, 1), None, None),
-        ("Top 100, p99 (ms)", round(p99, 1), "under 10", p99 < 10),
-        ("First read after ten minutes idle (ms)", round(after_pause, 1), None, None),
-        ("First read after a day idle (ms)", round(after_day, 1), None, None),
-        ("Longest block under load (ms)", round(found["block"], 1), None, None),
-        ("Longest block after idling (ms)", round(idle_block, 1), None, None),
-        ("24-bucket ZUNIONSTORE (ms)", round(union, 1), None, None),
-        ("ZUNIONSTORE ÷ longest block", round(ratio, 1), "over 50", ratio > 50),
-        ("Memory (MB)", round(megabytes, 1), "under 300", megabytes < 300),
-    ]
+    return {
+        "Articles": traffic.articles,
+        "Equal to brute force": exact,
+        "Shares/s, three ZINCRBY calls each": round(found["plain"]),
+        "Shares/s, first day": round(found["filling"]),
+        "Shares/s, day ageing out": round(found["ageing"]),
+        "Times the ZINCRBY rate, first day": round(filling, 1),
+        "Times the ZINCRBY rate, day ageing out": round(ageing, 1),
+        "Top 100, median (ms)": round(median, 1),
+        "Top 100, p99 (ms)": round(p99, 1),
+        "First read after ten minutes idle (ms)": round(after_pause, 1),
+        "First read after a day idle (ms)": round(after_day, 1),
+        "Longest block under load (ms)": round(found["block"], 1),
+        "Longest block after idling (ms)": round(idle_block, 1),
+        "24-bucket ZUNIONSTORE (ms)": round(union, 1),
+        "ZUNIONSTORE ÷ longest block": round(ratio, 1),
+        "Memory (MB)": round(megabytes, 1),
+    }
 
 
 def measure(r, scale=1.0):
@@ -232,11 +231,6 @@ def measure(r, scale=1.0):
         traffic = Traffic(size)
         columns[f"{traffic.per_day:,} shares a day"] = results = run(r, traffic)
     return [
-        {
-            "Measure": what,
-            **{heading: column[i][1] for heading, column in columns.items()},
-            "Target (larger size)": target,
-            "Result": None if met is None else "met" if met else "MISSED",
-        }
-        for i, (what, _, target, met) in enumerate(results)
+        {"Measure": what, **{heading: column[what] for heading, column in columns.items()}}
+        for what in results
     ]

@@ -27,7 +27,7 @@ CALLS = [
     ("board", lambda r: Receipts(r, "news", "news")),
     ("clock", lambda r: receipts(r, clock=5)),
     ("milliseconds", lambda r: receipts(r, clock=lambda: 1.7e12).record("ada", GOOD)),
-    ("user", lambda r: receipts(r).record(7, GOOD)),
+    ("user", lambda r: receipts(r).record(7.5, GOOD)),
     ("share", lambda r: receipts(r).record("ada", ("s1", "eels", 1000))),
     ("article", lambda r: receipts(r).unshare("ada", None)),
     ("receipts", lambda r: network_top(board(r), ["ada"], 300)),

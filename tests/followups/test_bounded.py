@@ -35,7 +35,7 @@ def test_it_follows_a_model_and_stays_within_its_error(any_client, clock):
         clock.advance(rng.choice([1, 3600, 8 * 3600]))
     keys = stored_keys(any_client)
     assert all(any_client.ttl(key) > 86_000 for key in keys)
-    assert {any_client.zcard(key) for key in keys if not key.endswith("recorded")} == {4}
+    assert {any_client.zcard(key) for key in keys if key[-1].isdigit()} == {4}
 
 
 def test_a_latecomer_can_reach_the_top_of_a_full_board(r, clock):

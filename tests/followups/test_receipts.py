@@ -67,6 +67,8 @@ def test_a_redelivered_share_does_not_win_its_receipt_back(r, clock):
     receipts.unshare("ada", "eels")
     assert receipts.record("ada", share) == "duplicate"
     clock.advance(6)
+    assert receipts.record("ada", share) == "duplicate"
+    assert receipts.record("ben", Share("s2", "eels", share.at)) == "duplicate"
     assert receipts.unshare("ada", "eels") == 0
     assert board.count(100, "eels") == 1
 
@@ -108,7 +110,7 @@ def test_old_receipts_go_when_the_user_next_writes(r, clock):
             receipts.record("ada", Share(f"{article}{number}", article, clock()))
         receipts.unshare("ada", "hats")
         clock.advance(100)
-    assert [r.zcard(key) for key in r.keys("ks:receipts:*")] == [1, 1]
+    assert [r.zcard(key) for key in r.keys("ks:receipts:*:ada}:*")] == [1, 1]
 
 
 def test_without_a_clock_the_server_keeps_time(any_client):

@@ -1,4 +1,5 @@
 import json
+import threading
 from collections import Counter
 
 import pytest
@@ -22,7 +23,7 @@ MALFORMED = [
     b"[" * 100_000,
     b"[1]",
     b'{"id": "a", "at": 1}',
-    b'{"id": 7, "article": "a", "at": 1}',
+    b'{"id": 7.5, "article": "a", "at": 1}',
     b'{"id": "a", "article": "", "at": 1}',
     b'{"id": "a", "article": "\\ud800", "at": 1}',
     b'{"id": "a", "article": "a", "at": NaN}',
@@ -102,20 +103,6 @@ def test_more_abandoned_messages_than_a_batch_are_all_claimed(r):
     assert sum((consumer.step(0.01) for _ in range(4)), Counter()) == {"counted": 25}
 
 
-@pytest.mark.parametrize(
-    ("horizon", "delay", "count"),
-    [(600, 599, 1), (600, 600, 2), (86_460, 86_459, 1), (86_460, 86_460, 0)],
-)
-def test_the_horizon_is_the_limit_of_counting_once(r, horizon, delay, count):
-    """With the longest window plus the skew, a share is too late before it is forgotten."""
-    parts = Parts(r, horizon=horizon)
-    parts.producer.send([Share("s", "a", parts.clock() + 60)])
-    parts.crash_before_commit()
-    parts.clock.advance(delay)
-    parts.step()
-    assert parts.shares.count(86_400, "a") == count
-
-
 def test_a_batch_that_redis_failed_is_kept_and_not_committed(embedded):
     parts = Parts(embedded)
     parts.producer.send([Share(f"s{i}", "a", parts.clock()) for i in range(6)])
@@ -136,6 +123,59 @@ def test_a_batch_that_redis_failed_is_kept_and_not_committed(embedded):
             consumer.step(0.01)
     assert embedded.xlen(parts.producer.key) == 6
     assert [consumer.step(0.01), consumer.step(0.01)] == [{"duplicate": 4}, {"counted": 2}]
+
+
+def test_a_wait_may_be_longer_than_the_clients_patience(shared_server, real):
+    with shared_server("redis").client(socket_timeout=0.5) as r:
+        assert StreamSource(r, "quiet").poll(0.8) == []
+
+
+def test_a_waiting_poll_wakes_for_a_share(r):
+    parts = Parts(r)
+    sender = threading.Timer(0.05, parts.producer.send, [[Share("s", "a", 1)]])
+    sender.start()
+    assert [decode(message.body).id for message in parts.source().poll(60)] == ["s"]
+    sender.join()
+
+
+def test_trimmed_entries_are_set_aside_and_a_dead_consumer_is_removed(r):
+    parts = Parts(r)
+    parts.producer.send([Share(f"s{i}", "a", parts.clock()) for i in range(5)])
+    parts.source().poll(0.01)
+    r.xtrim(parts.producer.key, maxlen=2, approximate=False)
+    parts.source().poll(0.01)  # A second consumer learns of it, and dies before it can say so.
+    assert parts.step() == {"counted": 2, "malformed": 3}
+    assert parts.aside.counts()["malformed"] == 3
+    assert "deleted from the stream" in parts.aside.latest(1)[0].detail
+    assert parts.step() == {}
+    assert r.xinfo_consumers(parts.producer.key, "counters") == []
+
+
+@pytest.mark.parametrize("size", [10, 500])
+def test_a_producer_is_stopped_while_its_backlog_can_still_be_counted(own_server, size):
+    with own_server.client() as r:
+        parts, sent = Parts(r), 0
+        r.config_set("maxmemory", r.info("memory")["used_memory"] + 3_000_000)
+        with pytest.raises(redis.OutOfMemoryError, match="shares in the stream"):
+            while True:
+                names = [f"{n:0{size}}" for n in range(sent, sent + 100)]
+                parts.producer.send([Share(name, name, parts.clock()) for name in names])
+                sent += 100
+        counted = Counter()
+        while outcomes := parts.step():
+            counted += outcomes
+        assert counted == {"counted": sent}
+        assert sent >= 300
+
+
+def test_a_stream_on_a_full_server_drains_into_another(own_server, embedded):
+    with own_server.client() as r:
+        parts = Parts(embedded)
+        StreamProducer(r, "full").send([Share("s", "a", parts.clock())])
+        r.config_set("maxmemory", 1)
+        consumer = Consumer(StreamSource(r, "full"), parts.shares, parts.aside)
+        assert consumer.step() == {"counted": 1}
+        assert r.xlen("ks:stream:{full}") == 0
 
 
 def test_what_is_set_aside_is_bounded(r):

@@ -8,6 +8,7 @@ from helpers.ingest import Consumer, KafkaProducer, KafkaSource, SetAside
 from helpers.lab import Clock
 from helpers.lab.kafka import connect_kafka
 from helpers.trending import Share, Trending
+from tests.support.boards import BOARDS, forget_ids, total
 
 kafka = pytest.importorskip("confluent_kafka")
 
@@ -33,6 +34,54 @@ def test_offsets_move_only_when_committed(embedded, capfd):
         source.commit()
         assert committed() == 45
     assert capfd.readouterr().err == ""
+
+
+def newest_protocol(topic):
+    settings = {**topic.settings, "group.protocol": "consumer", "fetch.wait.max.ms": 10}
+    return closing(KafkaSource(settings, topic.name, topic.group))
+
+
+def poll_for(source, n):
+    messages = []
+    wait_until(lambda: messages.extend(source.poll(0.05)) or len(messages) >= n, "the shares", 60)
+    return messages
+
+
+def test_every_board_resumes_exactly_after_a_long_outage(real):
+    topic, clock = connect_kafka(), Clock()
+    boards = [make(real, clock) for make in BOARDS.values()]
+    producer = KafkaProducer(topic.settings, topic.name)
+
+    def count(messages):
+        return [Consumer(source, board, SetAside(real, "news")).count(messages) for board in boards]
+
+    producer.send([Share(f"s{i}", f"a{i % 9}", clock()) for i in range(300)])
+    with newest_protocol(topic) as source:
+        assert count(poll_for(source, 300)) == [{"counted": 300}] * len(boards)
+    clock.advance(7200)
+    forget_ids(real)
+    producer.send([Share(f"t{i}", f"a{i % 9}", clock()) for i in range(50)])
+    with newest_protocol(topic) as source:
+        assert count(poll_for(source, 350)) == [{"duplicate": 300, "counted": 50}] * len(boards)
+    assert [total(board) for board in boards] == [350] * len(boards)
+
+
+def test_the_same_topic_on_another_cluster_is_another_log(embedded):
+    first, clock = connect_kafka(), Clock()
+    board = Trending(embedded, "news", clock=clock)
+    for topic in (first, connect_kafka()._replace(name=first.name)):
+        KafkaProducer(topic.settings, topic.name).send([Share(topic.group, "a", clock())])
+        with newest_protocol(topic) as source:
+            consumer = Consumer(source, board, SetAside(embedded, "news"))
+            assert consumer.count(poll_for(source, 1)) == {"counted": 1}
+
+
+def test_a_producer_waits_for_room_in_its_queue():
+    topic = connect_kafka()
+    producer = KafkaProducer({**topic.settings, "queue.buffering.max.messages": 5}, topic.name)
+    producer.send([Share(f"s{i}", "a", 1) for i in range(40)])
+    with newest_protocol(topic) as source:
+        assert len(poll_for(source, 40)) == 40
 
 
 def test_a_send_that_kafka_did_not_confirm_raises():

@@ -3,15 +3,17 @@
 import re
 import threading
 import time
+from collections import Counter
 from contextlib import closing
 
 import psutil
 import pytest
 
 from helpers._backends import BackendError, wait_until
-from helpers.ingest import KafkaProducer, KafkaSource, SetAside, decode, encode
+from helpers.ingest import Consumer, KafkaProducer, KafkaSource, SetAside, decode, encode
 from helpers.lab import kafka as lab_kafka
-from helpers.trending import Share
+from helpers.trending import Share, Trending
+from tests.support.boards import forget_ids
 from tests.support.consumers import NAME, boards
 from tests.support.demo import run_demo
 from tests.support.kafka import LocalKafka, need_kafka
@@ -43,6 +45,8 @@ def test_on_one_real_broker(pytestconfig, shared_server, start_consumer, new_exp
             survivor.stop()
             an_article_keeps_to_one_partition(run)
             assert all(node.client().keys("ks:trending:*:totals") for node in cluster.nodes)
+            a_misspelt_topic_is_a_lasting_error(run)
+            a_topic_that_is_made_again_counts_afresh(run)
         r.flushall()
         the_demo_runs_on_it(broker, cluster)
         the_lesson_prints_the_same_on_it(broker, cluster)
@@ -106,6 +110,7 @@ def a_consumer_killed_mid_batch(run):
     victim = run.consumer(hang=True)
     victim.wait_until_hung()
     victim.kill()
+    forget_ids(run.r)
     survivor = run.consumer()
     run.check()
     assert survivor.total("duplicate") >= victim.total("counted") > 0
@@ -158,6 +163,39 @@ def an_article_keeps_to_one_partition(run):
             places.add((decode(body).article, position.split("/")[1]))
     assert len(places) == len(run.expected.counts)
     assert len({partition for _, partition in places}) == 4
+
+    # Read again after the broker's restart, and by another group, every share has its old mark.
+    forget_ids(run.r)
+    again = Consumer(source, boards(run.r), SetAside(run.r, NAME)).count(messages)
+    assert again["counted"] == 0 < run.expected.counts.total() <= again["duplicate"]
+
+
+def a_misspelt_topic_is_a_lasting_error(run):
+    settings = {"bootstrap.servers": run.broker.address, "log_level": 0}
+    producer = KafkaProducer({**settings, "delivery.timeout.ms": 500}, "misspelt")
+    with pytest.raises(kafka.KafkaException, match=r"UNKNOWN_TOPIC.*misspelt"):
+        producer.send([Share("s", "a", 1)])
+    for protocol in ("classic", "consumer"):
+        source = KafkaSource({**settings, "group.protocol": protocol}, "misspelt", protocol)
+        with closing(source):
+            for _ in range(2):
+                with pytest.raises(kafka.KafkaException, match=r"UNKNOWN_TOPIC.*misspelt"):
+                    wait_until(source.poll, "the error")
+
+
+def a_topic_that_is_made_again_counts_afresh(run):
+    admin, board = admin_api.AdminClient(run.settings), Trending(run.r, "again")
+    for life in ("first", "second"):
+        admin.create_topics([admin_api.NewTopic("again", 1)])["again"].result()
+        wait_until(lambda: "again" in admin.list_topics(timeout=30).topics, "the topic")
+        shares = [Share(f"{life}-{n}", life, time.time() - 1) for n in range(20)]
+        KafkaProducer(run.settings, "again").send(shares)
+        with closing(KafkaSource(run.settings, "again", life)) as source:
+            consumer, outcomes = Consumer(source, board, SetAside(run.r, "again")), Counter()
+            while outcomes.total() < 20:
+                outcomes += consumer.step()
+        assert outcomes == {"counted": 20}
+        admin.delete_topics(["again"])["again"].result()
 
 
 def the_demo_runs_on_it(broker, cluster):

@@ -20,11 +20,11 @@ PACKAGES = [
     # "dashboard",
     # "hits",
     #
-    # "trending",
-    # "sketch",
-    # "followups",
-    # "ingest",
-    # "serving",
+    "trending",
+    "sketch",
+    "followups",
+    "ingest",
+    "serving",
 ]
 TABLES = [
     importlib.import_module(f"tests.once.{module.name}")

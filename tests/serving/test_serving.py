@@ -128,6 +128,19 @@ def test_bad_periods_are_named(shares, periods):
         BoardCache(shares, periods)
 
 
+@pytest.mark.parametrize(
+    ("method", "path", "headers", "status"),
+    [
+        ("GET", "/trending/300", {"If-Match": '"another"'}, 412),
+        ("GET", "/trending/soon", {}, 404),
+        ("POST", "/trending/300", {}, 405),
+    ],
+)
+def test_no_error_may_be_cached(cache, method, path, headers, status):
+    response = create_app(cache).test_client().open(path, method=method, headers=headers)
+    assert (response.status_code, response.headers["Cache-Control"]) == (status, "no-store")
+
+
 def test_an_unusual_window_needs_a_period(embedded):
     with pytest.raises(ValueError, match="the window 60 has no default"):
         BoardCache(Trending(embedded, "news", windows=(60, 300)))
@@ -160,7 +173,7 @@ def test_nginx_answers_repeats_itself_and_refreshes_on_time(pytestconfig, shares
 
 
 def test_the_docs_show_the_nginx_settings_that_are_tested():
-    page = (Path(__file__).parents[2] / "docs" / "serving.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "pipeline.md").read_text(encoding="utf-8")
     assert all(line in page for line in CACHING.splitlines())
 
 

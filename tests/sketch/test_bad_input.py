@@ -38,7 +38,7 @@ def test_a_bad_setting_is_named(embedded, argument, value):
         ("record", [GOOD_SHARES[0]], "list of shares"),
         ("record_counts", ["", GOOD_COUNTS, START], "batch_id"),
         ("record_counts", ["b", ["a"], START], "counts must map"),
-        ("record_counts", ["b", {**GOOD_COUNTS, 7: 1}, START], "article in counts"),
+        ("record_counts", ["b", {**GOOD_COUNTS, 7.5: 1}, START], "article in counts"),
         ("record_counts", ["b", {**GOOD_COUNTS, "z": -1}, START], r"counts\['z'\]"),
         ("record_counts", ["b", {"z": 2**32}, START], r"counts\['z'\]"),
         ("record_counts", ["b", {"z": 1.5}, START], r"counts\['z'\]"),
@@ -54,10 +54,10 @@ def test_a_bad_call_is_named_and_writes_nothing(embedded, clock, method, args, m
     assert stored_keys(embedded) == []
 
 
-def test_times_in_milliseconds_write_nothing(r, clock):
+def test_times_in_milliseconds_count_nothing(r, clock):
     board = SketchedTrending(r, "t", clock=clock)
     assert board.record([Share("1", "a", START * 1000)]) == ["future"]
     assert board.record_counts("b", {"a": 1}, START * 1000) == "future"
     with pytest.raises(ValueError, match="milliseconds"):
         SketchedTrending(r, "t", clock=lambda: START * 1000).record(GOOD_SHARES)
-    assert stored_keys(r) == []
+    assert stored_keys(r) == ["ks:sketch:{t}:options"]

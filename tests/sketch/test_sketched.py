@@ -54,7 +54,7 @@ def test_the_stored_layout(real, clock):
     SketchedTrending(real, "t", clock=clock, width=10, depth=2).record([Share("1", "abc", START)])
     prefix = "ks:sketch:{t}:10x2:"
     parts = [f"{START}:candidates", f"{START}:counters", "recorded"]
-    assert stored_keys(real) == [prefix + part for part in parts]
+    assert stored_keys(real) == [prefix + part for part in parts] + ["ks:sketch:{t}:options"]
     # SHA-256("abc") begins ba7816bf 8f01cfea.
     expected = [0] * 20
     expected[0xBA7816BF % 10] = expected[10 + 0x8F01CFEA % 10] = 1
@@ -69,13 +69,17 @@ def test_a_late_share_does_not_keep_its_hour_for_longer(real):
     board.record_counts("b", {"a": 1}, at)
     ttls = {key.rpartition(":")[2]: real.ttl(key) for key in stored_keys(real)}
     hour = at - at % HOUR + DAY - now + 60
-    expected = {"counters": hour, "candidates": hour, "recorded": 600, "batches": 600}
+    expected = {
+        "counters": hour,
+        "candidates": hour,
+        **dict.fromkeys(["recorded", "batches", "options"], DAY + 60),
+    }
     assert ttls == pytest.approx(expected, abs=30)
 
 
 def test_with_a_clock_every_key_lasts_a_day(r, clock):
     SketchedTrending(r, "t", (HOUR,), clock).record([Share("1", "a", START)])
-    assert [r.ttl(key) for key in stored_keys(r)] == pytest.approx([DAY] * 3, abs=30)
+    assert [r.ttl(key) for key in stored_keys(r)] == pytest.approx([DAY] * 4, abs=30)
 
 
 def test_memory_does_not_grow_with_the_articles(real, clock):
@@ -109,16 +113,18 @@ def test_the_deepest_sketch_over_the_longest_window_works_in_bounded_steps(real,
     for window, steps in [(HOUR, 3), (7 * DAY, 225)]:
         real.config_resetstat()
         assert {entry.member: entry.score for entry in board.top(window, 450)} == COUNTS
-        assert real.info("commandstats")["cmdstat_bitfield"]["calls"] == steps
+        assert real.info("commandstats")["cmdstat_bitfield_ro"]["calls"] == steps
 
 
 def cut_short(r, monkeypatch, send):
-    """Run the first script that `send` asks for, and lose its reply."""
+    """Run the first script that counts for `send`, and lose its reply."""
     execute = r.execute_command
 
     def lose_the_reply(*args):
-        execute(*args)
-        raise redis.ConnectionError
+        reply = execute(*args)
+        if any(str(word).endswith(":counters") for word in args):
+            raise redis.ConnectionError
+        return reply
 
     with monkeypatch.context() as patch, pytest.raises(redis.ConnectionError):
         patch.setattr(r, "execute_command", lose_the_reply)

@@ -8,7 +8,7 @@ from pathlib import Path
 from helpers._backends import LOOPBACK, free_port, wait_until
 from helpers._system import kill_tree
 
-# docs/serving.md shows these lines, and a test compares them.
+# docs/pipeline.md shows these lines, and a test compares them.
 CACHING = """\
 proxy_cache boards;
 proxy_cache_key $uri;

@@ -13,7 +13,7 @@ both = pytest.mark.parametrize("design", [Trending, BucketedTrending])
     ("share", "error", "message"),
     [
         (("1", "a", 0), TypeError, "must be a Share"),
-        (Share(1, "a", 0), TypeError, "share id"),
+        (Share(1.0, "a", 0), TypeError, "share id"),
         (Share("", "a", 0), ValueError, "share id"),
         (Share("1", "a" * 513, 0), ValueError, "article"),
         (Share("1", "\ud800", 0), ValueError, "article"),

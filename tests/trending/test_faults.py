@@ -75,6 +75,7 @@ def test_a_restart_keeps_the_counts_the_ids_and_the_ageing(own_server, clock):
 
 def test_a_batch_cut_short_between_shards_can_be_sent_again(r, clock, monkeypatch):
     board, execute = Trending(r, "t", (DAY,), clock, shards=4), r.execute_command
+    board.record([Share("too old", "a", 0)])
 
     def lose_the_reply(*args):
         execute(*args)
@@ -88,9 +89,10 @@ def test_a_batch_cut_short_between_shards_can_be_sent_again(r, clock, monkeypatc
     assert sum(entry.score for entry in board.top(DAY, 100)) == 100
 
 
-def test_windows_can_be_added_while_keys_exist(r, clock):
+def test_a_window_can_be_added_once_the_options_are_deleted(r, clock):
     before, after = Trending(r, "t", (300,), clock), Trending(r, "t", (60, 300), clock)
     before.record([Share("1", "a", START)])
+    r.delete("ks:trending:{t}:options")
     assert after.record([Share("1", "a", START), Share("2", "a", START)])[0] == "duplicate"
     assert [after.count(60, "a"), after.count(300, "a"), before.count(300, "a")] == [1, 2, 2]
 

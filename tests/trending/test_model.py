@@ -33,12 +33,14 @@ class Machine(RuleBasedStateMachine):
         self.time = START
         self.now = START  # the latest time so far
         self.held, self.sent, self.recorded_at = [], [], {}
+        self.retracted_until = {}
 
     def check_record(self, rows, earliest):
         shares = [Share(f"{n}/{article}", article, self.now + ago) for n, article, ago in rows]
         expected = []
         for share in shares:
-            if self.now < self.recorded_at.get(share.id, -math.inf) + self.horizon:
+            known_until = self.recorded_at.get(share.id, -math.inf) + self.horizon
+            if self.now < max(known_until, self.retracted_until.get(share.id, -math.inf)):
                 expected.append("duplicate")
             elif math.floor(share.at) > self.now + self.skew:
                 expected.append("future")
@@ -55,7 +57,6 @@ class Machine(RuleBasedStateMachine):
 class Totals(Machine):
     def __init__(self, r, name, shards):
         super().__init__()
-        self.retracted_at = {}
         options = {"horizon": self.horizon, "skew": self.skew, "shards": shards}
         self.board = Trending(r, name, (2, 5, 12), lambda: self.time, **options)
         self.show_every_shard_the_time()
@@ -81,12 +82,12 @@ class Totals(Machine):
     def retract(self, back):
         share = self.sent[-back] if back <= len(self.sent) else Share("unsent", "a", self.now)
         row, expected = (share.article, math.floor(share.at)), []
-        repeated = self.now < self.retracted_at.get(share.id, -math.inf) + self.horizon
+        repeated = self.now < self.retracted_until.get(share.id, -math.inf)
         if row in self.held and not repeated:
             expected = [window for window in self.board.windows if row[1] > self.now - window]
         if expected:
             self.held.remove(row)
-            self.retracted_at[share.id] = self.now
+            self.retracted_until[share.id] = max(self.now + self.horizon, row[1] + 12)
         assert self.board.retract(share) == expected
 
     # Not an invariant: a read ages shares out, and writes must be right without one too.

@@ -78,6 +78,9 @@ def test_a_retracted_share_is_subtracted_once_and_a_resend_does_not_restore_it(r
     assert board.record([share]) == ["duplicate"]
     clock.advance(200)
     assert [board.count(window, "a") for window in board.windows] == [1, 2, 2]
+    clock.advance(DAY - 301)
+    assert (board.record([share]), board.retract(share)) == (["duplicate"], [])
+    assert board.count(DAY, "a") == 2
 
 
 def test_retracting_what_was_never_recorded_changes_nothing(r, clock):
@@ -155,7 +158,7 @@ def test_the_keys_are_as_documented_and_all_expire(r, clock):
     assert Trending(r, "t", shards=1000).shard_of("123456789") == 0xCBF43926 % 1000  # CRC-32
     prefix = f"ks:trending:{{a%3Ab:{board.shard_of('article:0')}:4}}:"
     parts = ["now", "recorded", "retracted", "300:totals", "300:log", "300:early"]
-    assert set(r.keys()) == {prefix + part for part in parts}
+    assert set(r.keys()) == {prefix + part for part in parts} | {"ks:trending:{a%3Ab}:options"}
     assert all(DAY - 60 < r.ttl(key) <= DAY for key in r.scan_iter())
 
 

@@ -35,7 +35,7 @@ def measure(r: Client, scale: float = 1.0) -> list[dict[str, Any]]:
         for number, hour in enumerate(hours):
             clock.advance(3600 if number else 0)
             board.record([Share(next(ids), article, clock()) for article in hour])
-        r.delete(*r.keys("*:recorded"))
+        r.delete(*r.keys("*:recorded"), *r.keys("*:options"))
         scores = {entry.member: entry.score for entry in board.top(DAY, 10_000)}
         kept, size = sum(map(r.zcard, r.keys())), stored_bytes(r, "*")
         rows.append(_row(f"{capacity:,} an hour", kept, size, truth, scores, board.error()))

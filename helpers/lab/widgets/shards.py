@@ -8,7 +8,7 @@ import ipywidgets
 
 from helpers.lab.widgets._html import note, side_by_side, table
 from helpers.lab.widgets._panel import Panel
-from helpers.trending._shards import shard_of
+from helpers.trending import shard_of
 
 __all__ = ["split_and_merge"]
 

@@ -9,7 +9,7 @@ import ipywidgets
 
 from helpers.lab.widgets._html import note
 from helpers.lab.widgets._panel import Panel
-from helpers.sketch._grid import MAX_DEPTH, slots
+from helpers.sketch import MAX_DEPTH, slots
 
 __all__ = ["shape_sketch"]
 

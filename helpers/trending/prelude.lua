@@ -1,0 +1,184 @@
+-- A prelude, for the scripts of Trending. A window is three sorted sets:
+--   totals  each article's count. It always equals the sum of the log.
+--   log     the shares in the totals.
+--   early   a log of the shares whose second has not come yet.
+--
+-- A log is a sorted set of pages, scored by their second. A page is a heading, "<second> <page
+-- number>", and then a line for each share. A member for each would cost about 100 bytes more.
+-- Shares travel between these functions as a table: by_second[second] = {line, line, ...}.
+
+-- These also keep every list below the 8,000 values that Lua can unpack.
+local PAGE_BYTES = 2000
+local SHARES_PER_STEP = 500
+local PAGES_PER_FETCH = 50
+
+---- Logs ----
+
+-- Byte 255 is never part of UTF-8, so it can stand in for a line break in an article's name.
+local function to_line(article)
+  if not string.find(article, '\n', 1, true) then return article end
+  return (string.gsub(article, '\n', '\255'))
+end
+
+local function to_articles(lines)
+  if not string.find(table.concat(lines), '\255', 1, true) then return lines end
+  local articles = {}
+  for i, line in ipairs(lines) do articles[i] = string.gsub(line, '\255', '\n') end
+  return articles
+end
+
+local function lines_at(by_second, second)
+  local lines = by_second[second] or {}
+  by_second[second] = lines
+  return lines
+end
+
+-- Adds a page's shares to by_second, and returns how many it has.
+local function read_page(page, by_second)
+  local next_line = string.gmatch(page, '([^\n]+)\n')
+  local lines = lines_at(by_second, tonumber(string.match(next_line(), '^%S+')))
+  local before = #lines
+  for line in next_line do lines[#lines + 1] = line end
+  return #lines - before
+end
+
+local function newest_second(log)
+  return tonumber(redis.call('ZRANGE', log, -1, -1, 'WITHSCORES')[2]) or -math.huge
+end
+
+-- Removes and returns the last page of a second if it has room, or else starts the next one.
+local function open_page(log, second, newest)
+  local number = 0
+  if second <= newest then
+    local last = redis.call('ZRANGE', log, second, second, 'BYSCORE', 'REV', 'LIMIT', 0, 1)[1]
+    if last and #last < PAGE_BYTES then
+      redis.call('ZREM', log, last)
+      return last
+    end
+    if last then number = tonumber(string.match(last, ' (%d+)\n')) + 1 end
+  end
+  return string.format('%.0f %06d\n', second, number)
+end
+
+local function append(log, by_second)
+  local newest, scored = newest_second(log), {}
+  for second, lines in pairs(by_second) do
+    scored[#scored + 1] = second
+    scored[#scored + 1] = open_page(log, second, newest) .. table.concat(lines, '\n') .. '\n'
+  end
+  redis.call('ZADD', log, unpack(scored))
+end
+
+-- Removes and returns one step's worth of the shares up to a second, and whether that was all.
+local function take_until(log, last_second)
+  local by_second, taken = {}, 0
+  while taken < SHARES_PER_STEP do
+    local pages =
+      redis.call('ZRANGE', log, '-inf', last_second, 'BYSCORE', 'LIMIT', 0, PAGES_PER_FETCH)
+    local used = 0
+    while used < #pages and taken < SHARES_PER_STEP do
+      used = used + 1
+      taken = taken + read_page(pages[used], by_second)
+    end
+    if used > 0 then redis.call('ZREMRANGEBYRANK', log, 0, used - 1) end
+    if used == #pages and used < PAGES_PER_FETCH then return by_second, true end
+  end
+  return by_second, false
+end
+
+---- Windows ----
+
+-- Every script's KEYS start with the time, and end with totals, log and early for each window.
+-- Its ARGV start with the time (or "server") and a TTL, and end with each window's length.
+-- Returns the time, and the windows.
+local function open_windows(keys, first_key, argv)
+  -- What has aged out cannot come back, so time never goes back either.
+  local now = tonumber(argv[1]) or tonumber(redis.call('TIME')[1])
+  now = math.max(now, tonumber(redis.call('GET', keys[1]) or now))
+  local windows, count = {}, (#keys - first_key + 1) / 3
+  for i = 1, count do
+    local length, key = tonumber(argv[#argv - count + i]), first_key + 3 * (i - 1)
+    windows[i] = {
+      totals = keys[key], log = keys[key + 1], early = keys[key + 2],
+      length = length, now = now, edge = now - length, ttl = argv[2], changes = {}, grew = false,
+    }
+  end
+  return now, windows
+end
+
+-- Notes shares to add (sign 1) or subtract (sign -1), so that each total is written only once.
+local function tally(window, by_second, sign)
+  local changes = window.changes
+  for _, lines in pairs(by_second) do
+    for i = 1, #lines do
+      local line = lines[i]
+      changes[line] = (changes[line] or 0) + sign
+    end
+  end
+end
+
+-- Formatting a number is slow, and the same few small totals come up again and again.
+local as_text = {}
+
+-- Writes what was tallied: a ZINCRBY for each article, but in three commands. An article leaves
+-- when it reaches zero. A script calls this once for each window that it changed.
+local function save_totals(window)
+  local changes, lines = window.changes, {}
+  for line, change in pairs(changes) do
+    if change ~= 0 then lines[#lines + 1] = line end
+  end
+  if #lines > 0 then
+    local articles = to_articles(lines)
+    local old = redis.call('ZMSCORE', window.totals, unpack(articles))
+    local scored, last, gone = {}, 0, {}
+    for i = 1, #articles do
+      local total = (old[i] or 0) + changes[lines[i]]
+      if total > 0 then
+        as_text[total] = as_text[total] or string.format('%d', total)
+        scored[last + 1], scored[last + 2], last = as_text[total], articles[i], last + 2
+      else
+        gone[#gone + 1] = articles[i]
+      end
+    end
+    if last > 0 then redis.call('ZADD', window.totals, unpack(scored)) end
+    if #gone > 0 then redis.call('ZREM', window.totals, unpack(gone)) end
+  end
+  if window.grew then
+    redis.call('EXPIRE', window.totals, window.ttl)
+    redis.call('EXPIRE', window.log, window.ttl)
+  end
+end
+
+-- Counts the shares that are inside the window, and keeps the early ones for later.
+local function add(window, by_second)
+  local inside, early = {}, {}
+  for second, lines in pairs(by_second) do
+    if second > window.now then
+      early[second] = lines
+    elseif second > window.edge then
+      inside[second] = lines
+    end
+  end
+  if next(inside) then
+    tally(window, inside, 1)
+    append(window.log, inside)
+    window.grew = true
+  end
+  if next(early) then
+    append(window.early, early)
+    redis.call('EXPIRE', window.early, window.ttl)
+  end
+end
+
+-- Moves the window one bounded step towards now. Says whether it got there.
+local function age_out(window)
+  if newest_second(window.log) <= window.edge then
+    -- Everything has aged out. UNLINK frees the memory in the background, however much it is.
+    redis.call('UNLINK', window.totals, window.log)
+  end
+  local aged, all_aged = take_until(window.log, window.edge)
+  tally(window, aged, -1)
+  local due, all_due = take_until(window.early, window.now)
+  add(window, due)
+  return all_aged and all_due
+end
