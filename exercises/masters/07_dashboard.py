@@ -1,7 +1,7 @@
 """Exercises 7. A dashboard
 
 The monitor is on the wall, and now everybody wants something added to it. Here are five jobs,
-easiest first.
+easiest first. A name or an id may be any text.
 """
 
 from datetime import UTC, datetime
@@ -59,8 +59,7 @@ def _(r, days):
     The replies come back in the order of the commands, so a quiet day keeps its place in the list
     and only needs turning from `None` into 0.
 
-    `MGET` is as good, with one catch: it is an error to give it no keys. An empty pipeline sends
-    nothing, and returns an empty list.
+    `MGET` is as good. With no days, an empty pipeline sends nothing, and returns an empty list.
     """
     pipe = r.pipeline()
     for day in days:
@@ -82,14 +81,16 @@ def _(draw):
     yield call(days)
 
 
-@trend.check(cases=3)
+@trend.check(round_trips=1, cases=1)
 def _(draw):
     """A day with no orders, and no days at all.
 
     A day with no counter keeps its place in the list, as 0. No days give an empty list.
     """
-    yield given(f"{draw.choice(DAYS)}:orders", draw.integer(1, 99))
+    yield given(f"{draw.each(DAYS)}:orders", draw.each([7, 0, 123_456_789_012_345]))
     yield call(DAYS)
+    yield call([*DAYS[::-1], *DAYS[:2]])
+    yield call(DAYS[:1])
     yield call([])
 
 
@@ -115,13 +116,13 @@ screen = Exercise(
     title="Make it one round trip: a player's own screen",
     prompt="""
         Players want a dashboard too. `personal_screen(r, day, player, user_id)` reads the lesson's
-        keys for `day`, and returns a dictionary:
+        keys for `day`, which the code below names, and returns a dictionary:
 
         - `"visitors"`: the day's estimate;
         - `"checked_in"`: `True` or `False`, for `user_id`;
         - `"points"`: the player's points, or 0;
         - `"place"`: their position from the top, counting from 1, or `None` if they have not
-          played. A player who has played and scored 0 has a place.
+          played. A player who has played and scored 0 has a place, and ties go as in `ZREVRANK`.
 
         The code below is right, and makes up to four trips. Make it **one round trip**.
     """,
@@ -209,6 +210,19 @@ def _(draw):
         yield call("2026-03-02", player, 0)
 
 
+@screen.check(round_trips=1, cases=1)
+def _(draw):
+    """Any board, and any day's check-ins.
+
+    Points keep their sign and their fraction, and tied players have different places.
+    """
+    day, board = draw.each(DAYS), draw.any_board()
+    yield given(f"{day}:points", board)
+    yield given(f"{day}:checkins", draw.any_bits())
+    for player, user_id in zip([*board, "zoe"], [0, 7, 8, 1001, 1, 2, 999_999], strict=False):
+        yield call(day, player, user_id)
+
+
 @screen.also_right
 def _(r, day, player, user_id):
     script = """
@@ -264,7 +278,7 @@ order = Exercise(
     example="""
         >>> count_order(r, 1772425800, "America/New_York")  # 04:30 UTC on 2 March
         1
-        >>> r.keys()
+        >>> r.keys("America/*")
         ['America/New_York:2026-03-01:orders']
     """,
     hints=[
@@ -307,19 +321,18 @@ def _(db, at, zone):
     return db[key]
 
 
-@order.check(cases=6)
+@order.check(cases=1)
 def _(draw):
     """Either side of a branch's midnight.
 
     Take the date in the branch's own zone, and remember that clocks change in summer.
     """
-    zone = draw.choice(["America/New_York", "Europe/Oslo", "Asia/Kolkata"])
-    for month in [1, 7]:
-        midnight = int(
-            datetime(2025, month, draw.integer(1, 28), tzinfo=ZoneInfo(zone)).timestamp()
-        )
-        yield call(midnight - 1, zone)
-        yield call(midnight, zone)
+    zone = draw.each(["America/New_York", "Europe/Oslo", "Asia/Kolkata", "Pacific/Auckland"])
+    # Winter, summer, the days after New York's clocks change, and a New Year.
+    for month, day in [(2, draw.integer(1, 28)), (7, 1), (3, 10), (11, 3), (1, 1)]:
+        midnight = int(datetime(2025, month, day, tzinfo=ZoneInfo(zone)).timestamp())
+        for at in [midnight - 1, midnight, midnight - 0.25]:
+            yield call(at, zone)
 
 
 @order.check(cases=2)
@@ -329,7 +342,7 @@ def _(draw):
     Every order starts the week again.
     """
     yield call(1772409600, "UTC")
-    yield wait(draw.integer(600, 6000))
+    yield wait(draw.any_pause(WEEK))
     yield call(1772410000, "UTC")
 
 
@@ -337,6 +350,8 @@ def _(draw):
 def _(draw):
     """A crash part way."""
     yield crash(call(1772409600, "UTC"))
+    yield wait(60)
+    yield crash(call(1772409660, "UTC"))
 
 
 @order.also_right
@@ -446,6 +461,20 @@ def _(draw):
     """A crash part way."""
     yield from some_sales(draw)
     yield crash(call())
+
+
+@till.check(cases=1)
+def _(draw):
+    """One counter without the other.
+
+    Each missing counter counts as 0 by itself, and a counter on 0 or below is deleted too.
+    """
+    figures = draw.each([(3, None), (None, 499), (0, 0), (1, -499), (2, 123_456_789_012_345)])
+    for name, figure in zip(["orders", "pence"], figures, strict=True):
+        if figure is not None:
+            yield given(f"till:{name}", figure)
+    yield given("till:float", 5000)
+    yield call()
 
 
 @till.also_right
@@ -565,18 +594,21 @@ def _(draw):
     yield call(day, "b1", sales)
     yield call(day, "b2", sales + sales)
     yield call(day, "b1", sales)
+    yield call(day, "b2", [("beret", 30)])
+    yield call("another day", "b1", sales)
 
 
 @batch.check(cases=2)
 def _(draw):
-    """A bad sale at the end.
+    """A bad sale among good ones.
 
     Check the whole batch before anything is written. Redis will not undo the sales before it.
     """
-    sales = some_hats(draw)
-    yield call("mon", "b1", [*sales, ("crown", -1)])
-    yield call("mon", "b1", [*sales, ("crown", 1_000_000)])
+    sales, bad = some_hats(draw), ("crown", draw.each([-1, 1_000_000]))
+    for faulty in [[*sales, bad], [bad, *sales], [*sales, bad, *sales]]:
+        yield call("mon", "b1", faulty)
     yield call("mon", "b1", sales)
+    yield call("mon", "b1", [bad])
 
 
 @batch.check(cases=1)
@@ -605,15 +637,21 @@ def _(draw):
 
 @batch.check(cases=1)
 def _(draw):
-    """Two servers send the same batch."""
+    """Two servers send a batch, the same or not."""
     sales = some_hats(draw)
-    yield together(call("mon", "b1", sales), call("mon", "b1", sales))
+    yield together(call("mon", "b1", sales), call("mon", draw.each(["b1", "b2"]), sales))
 
 
 @batch.check(round_trips=1, cases=1)
 def _(draw):
-    """One round trip."""
-    yield call("mon", "b1", some_hats(draw))
+    """One round trip, whatever the hats are called.
+
+    Names travel as arguments. Joined into one text, or into the script, they can break it.
+    """
+    batch_id, hat = draw.any_name(), draw.any_name()
+    sales = [(hat, 7), *some_hats(draw), (hat, 8)]
+    yield call("mon", batch_id, sales * draw.each([1, 20]))
+    yield call("mon", batch_id, sales)
 
 
 @batch.also_right

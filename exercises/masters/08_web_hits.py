@@ -6,7 +6,7 @@ from the request as arguments.
 """
 
 import math
-from urllib.parse import urlsplit
+from urllib.parse import unquote
 
 from helpers.practice.authoring import (
     NOW,
@@ -99,12 +99,27 @@ def _(draw):
 @hit.check(cases=1)
 def _(draw):
     """Two requests at once."""
-    yield together(call("/shop", PAGES), call("/shop", PAGES))
+    yield together(call("/shop", PAGES), call(draw.each(["/shop", "/x"]), PAGES))
+
+
+@hit.check(cases=1)
+def _(draw):
+    """Paths that only look like a page.
+
+    Cut off the query string and nothing else. A path that needs tidying is not one of the pages.
+    """
+    nearly = ["//x/shop", "/shop/", "/Shop", "/shop#top", "/shop;a=1", "/%73hop", "/shop ", "/sho"]
+    for address in [*nearly, "/shop?", "/?a"]:
+        yield call(address, PAGES)
+    page = f"/{draw.any_name()}"
+    for pages in [[page], ["/shop"], []]:
+        yield call(f"{page}?a=/shop", pages)
 
 
 @hit.also_right
 def _(r, address, pages):
-    member = next((page for page in pages if page == urlsplit(address).path), "(unknown)")
+    found = [page for page in pages if f"{address}?".startswith(f"{page}?")]
+    member = found[0] if found else "(unknown)"
     return r.zadd("hits", {member: 1}, incr=True)
 
 
@@ -118,6 +133,12 @@ def _(r, address, pages):
     return int(r.zincrby("hits", 1, address.partition("?")[0]))
 
 
+@hit.wrong("needs tidying")
+def _(r, address, pages):
+    path = unquote(address.partition("?")[0])
+    return int(r.zincrby("hits", 1, path if path in pages else "(unknown)"))
+
+
 # ---------------------------------------------------------------------------------------------
 slow = Exercise(
     "slowest_pages",
@@ -127,7 +148,8 @@ slow = Exercise(
         the view for `/slowest?n=...`, so `n` is **text**, typed by anybody.
 
         - If `n` is a whole number from 0 to 50, return `(200, rows)`. The rows are the `n` slowest
-          pages, slowest first, as `(path, milliseconds)`, to the nearest whole millisecond.
+          pages, slowest first, as `(path, milliseconds)`, to the nearest whole millisecond. Ties
+          stay in Redis's order.
         - For anything else, return `(400, [])`.
 
         Fetch no more pages than you return. This version is right for `"2"`, on a day when every
@@ -183,17 +205,19 @@ def _(db, n):
     return 200, [(path, round(seconds * 1000)) for path, seconds in rows]
 
 
-@slow.check(cases=4, max_fetched=4)
+@slow.check(cases=1, fetch_only_result=True)
 def _(draw):
     """Parts of a second.
 
     Multiply first, and then round. int() cuts a fraction off, wherever you use it.
     """
-    yield given("seconds", ZSet({"/": 0.1, "/play": draw.integer(2, 9) / 10, "/shop": 1.001}))
-    yield call("2")
+    seconds = draw.each([1.001, 0.8, 0.0126, 0.0124, 0.0004, 0, 4000.0006])
+    yield given("seconds", ZSet({"/": 0.1, "/play": 0.1, f"/{draw.any_name()}": seconds}))
+    for n in ["1", "2", "3"]:
+        yield call(n)
 
 
-@slow.check(cases=1, max_fetched=0)
+@slow.check(cases=1, fetch_only_result=True)
 def _(draw):
     """Asking for no pages.
 
@@ -203,15 +227,16 @@ def _(draw):
     yield call("0")
 
 
-@slow.check(cases=2)
+@slow.check(cases=1, fetch_only_result=True)
 def _(draw):
     """Whatever people type.
 
     Only a whole number from 0 to 50 gets status 200. If int() refuses the text, the status
     is 400, whatever isdigit() says.
     """
-    yield given("seconds", ZSet({"/": 1, "/play": 2}))
-    for n in ["50", "51", str(-draw.integer(1, 9)), "lots", "", "1.5", "²"]:
+    yield call("5")
+    yield given("seconds", ZSet({f"/{number}": number / 8 for number in range(52)}))
+    for n in ["50", "9", "51", "100", "-1", "-50", "lots", "", "1.5", "²", "1e1", "nan", "2 pages"]:
         yield call(n)
 
 
@@ -263,9 +288,9 @@ move = Exercise(
         or two copies of the job run together.
     """,
     example="""
-        >>> r.set("hits:/shop", 500), r.zadd("hits", {"/shop": 7})
+        >>> r.set("hits:/hats", 500), r.zadd("hits", {"/hats": 7})
         (True, 1)
-        >>> move_counter(r, "/shop"), move_counter(r, "/shop"), r.zscore("hits", "/shop")
+        >>> move_counter(r, "/hats"), move_counter(r, "/hats"), r.zscore("hits", "/hats")
         (500, 0, 507.0)
     """,
     hints=[
@@ -336,7 +361,8 @@ def _(draw):
 def _(draw):
     """Two copies of the job."""
     yield given("hits:/shop", draw.integer(1, 900))
-    yield together(call("/shop"), call("/shop"))
+    yield given("hits:/play", 5)
+    yield together(call("/shop"), call(draw.each(["/shop", "/play"])))
 
 
 @move.check(cases=1)
@@ -347,6 +373,19 @@ def _(draw):
     """
     yield given("hits:/shop", draw.integer(1, 900))
     yield resend(call("/shop"))
+
+
+@move.check(cases=1)
+def _(draw):
+    """Any path, and any count.
+
+    Move just this path's counter, with all its digits. A counter on 0 is deleted too.
+    """
+    path = f"/{draw.any_name()}"
+    yield given(f"hits:{path}/more", 3)
+    for old in [draw.each([1, 123_456_789_012_345]), 0]:
+        yield given(f"hits:{path}", old)
+        yield call(path)
 
 
 @move.also_right
@@ -378,28 +417,31 @@ def _(r, path):
 # ---------------------------------------------------------------------------------------------
 admit = Exercise(
     "admit",
-    title="Make it one round trip: limit, then count",
+    title="One round trip: limit, then count",
     prompt="""
-        `admit(r, caller, path, now)` runs before every page, with `now` in Unix seconds. It counts
-        the request at `calls:<caller>:<minute>`, and sets that key's time to live to 60 seconds.
+        A gull has been reloading the shop all day, and the shop now tops the chart of hits. Write
+        `admit(r, caller, path, now)`, to run before every page, with `now` in Unix seconds.
 
-        A caller's first 3 requests in a minute add 1 to `path` in the sorted set `hits`, and return
-        `(200, None)`. Later ones leave `hits` alone and return `(429, wait)`, where `wait` is the
-        seconds until the next minute, rounded up.
+        - A caller's first 3 requests in each minute of the clock get `(200, None)`. Only these add
+          1 to `path` in the sorted set `hits`.
+        - Later ones get `(429, wait)`: the seconds until the next minute, rounded up.
+        - Tomo wants to see who keeps knocking. So `calls:<caller>:<minute>` counts all of their
+          requests, refused or not, and expires 60 seconds after the latest. `<minute>` is the
+          number of whole minutes in `now`.
 
-        The code below does that in up to three trips, and every page waits for them. Make it **one
-        round trip**, which a crash can't cut in half.
+        Every page waits for this, so use **one round trip**, which a crash can't cut in half.
     """,
     example="""
-        >>> [admit(r, "gull", "/shop", now) for now in [0, 1, 2, 2.5, 60]]
+        >>> [admit(r, "gull", "/play", now) for now in [0, 1, 2, 2.5, 60]]
         [(200, None), (200, None), (200, None), (429, 58), (200, None)]
-        >>> r.zscore("hits", "/shop")
-        4.0
+        >>> r.zscore("hits", "/play"), r.get("calls:gull:0")
+        (4.0, '4')
     """,
     hints=[
+        "Write it first with as many trips as you like. Which command depends on an earlier reply?",
         "In a pipeline, the `ZINCRBY` would be sent before you knew whether to send it.",
-        "Move the three commands and the `if` into a script, with two keys and the path.",
-        "Have the script return the count. The status and the wait can stay in Python.",
+        "Move the commands and the `if` into a script that returns the count. The status and the "
+        "wait can stay in Python.",
     ],
     points=3,
 )
@@ -407,13 +449,7 @@ admit = Exercise(
 
 @admit.starter
 def _(r, caller, path, now):
-    key = f"calls:{caller}:{int(now // 60)}"
-    count = r.incr(key)
-    r.expire(key, 60)
-    if count > 3:
-        return 429, math.ceil(60 - now % 60)
-    r.zincrby("hits", 1, path)
-    return 200, None
+    raise NotImplementedError
 
 
 @admit.solution
@@ -448,24 +484,26 @@ def _(db, caller, path, now):
     return 200, None
 
 
-@admit.check(cases=3, round_trips=1)
+@admit.check(cases=1, round_trips=1)
 def _(draw):
     """Three a minute.
 
-    A refused request is not a hit, and its wait is rounded up.
+    A refused request is not a hit, and its wait is rounded up. As a minute opens, that is 60.
     """
-    yield wait(draw.integer(0, 50) + 0.75)
+    second = draw.each([10.75, 0, 0.25, 30, 59, 59.75])
+    yield wait(second)
     for _ in range(4):
         yield call("gull", draw.choice(PAGES), NOW)
     yield call("ada", "/", NOW)
-    yield wait(61)
-    yield call("gull", "/", NOW)
+    for pause in [(60 - second) / 2] * 2:
+        yield wait(pause)
+        yield call("gull", "/", NOW)
 
 
 @admit.check(cases=1)
 def _(draw):
     """A path with quotes, which must travel in ARGV and not in the script's text."""
-    yield call("ada", "/hats/sou'wester\"", NOW)
+    yield call(draw.any_name(), f"/{draw.any_name()}", NOW)
 
 
 @admit.check(cases=1)
@@ -533,6 +571,7 @@ capped = Exercise(
         removes a field from a hash.
     """,
     example="""
+        >>> gone = r.delete("hits")  # Start afresh.
         >>> [count_with_bounds(r, path, 2) for path in ["/a", "/a", "/a", "/b", "/c", "/c"]]
         [(1, 1), (2, 2), (3, 3), (1, 1), (1, 2), (2, 3)]
         >>> r.hgetall("inherited")
@@ -612,23 +651,35 @@ def _(draw):
     yield call("/shop", 2)
 
 
-@capped.check(cases=4)
+@capped.check(cases=1, round_trips=1)
 def _(draw):
     """A crawler.
 
     When a path leaves the sorted set, its field must leave the hash.
     """
-    capacity = draw.integer(1, 3)
+    capacity, prefix = draw.each([1, 2, 3]), f"/{draw.any_name()}"
     for n in range(2 * capacity + 1):
-        yield call(f"/p{n}", capacity)
-    yield call("/p0", capacity)
+        yield call(f"{prefix}{n}", capacity)
+    yield call(f"{prefix}0", capacity)
 
 
 @capped.check(cases=1)
 def _(draw):
     """Two newcomers, and room for one."""
     yield given("hits", ZSet({"/": draw.integer(2, 9)}))
-    yield together(call("/shop", 2), call("/help", 2))
+    yield together(call("/shop", 2), call(draw.each(["/help", "/shop"]), 2))
+
+
+@capped.check(cases=1, round_trips=1)
+def _(draw):
+    """A larger set, and larger counts.
+
+    Compare the capacity as a number, and keep every digit of what is inherited.
+    """
+    lowest = draw.each([9, 123_456_789_012_345])
+    yield given("hits", ZSet({f"/p{n}": lowest + n // 2 for n in range(9)}))
+    for path in ["/shop", "/help", "/help", "/play", "/p8"]:
+        yield call(path, 10)
 
 
 @capped.also_right

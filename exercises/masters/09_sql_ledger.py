@@ -3,9 +3,10 @@
 In these six exercises the SQL has already been run, and its rows reach you as tuples of
 `(position, player, points)`. As in the lesson, the board is the sorted set `league`, and the string
 `league:bookmark` holds the position of the last award on it. A missing bookmark means 0.
+A name is any text, and points are any number.
 """
 
-from redis import WatchError
+from redis import RedisError, WatchError
 
 from helpers.practice.authoring import Exercise, ZSet, call, crash, given, resend, together
 
@@ -111,6 +112,19 @@ def _(draw):
     yield call([(1, "ada", points), (2, "ada", -points), (3, "bo", -points)], 3)
 
 
+@totals.check(cases=1)
+def _(draw):
+    """Any rows, and none.
+
+    Points keep their fraction. Positions may have gaps, and the bookmark may be past them all.
+    """
+    player, points = draw.any_name(), draw.any_score()
+    awards = [(100, player, 1), (9, player, points), (10, "zoe", points), (2, player, points)]
+    for bookmark in [0, 9, 10, 99, 1000]:
+        yield call(awards, bookmark)
+    yield call([], 3)
+
+
 @totals.also_right
 def _(awards, bookmark):
     rows = [row for row in awards if row[0] <= bookmark]
@@ -185,7 +199,7 @@ def _(db, player, n):
     return names[:n], place, int(db.get(BOOKMARK, 0))
 
 
-@page.check(cases=8)
+@page.check(cases=4)
 def _(draw):
     """The leader, a stranger and everyone between.
 
@@ -207,6 +221,19 @@ def _(draw):
     yield given(BOARD, draw.board(low=10, high=12))
     yield given(BOOKMARK, 12)
     yield call(draw.player(), 2)
+
+
+@page.check(round_trips=1, cases=1)
+def _(draw):
+    """Any board.
+
+    Tied players have different places, and a player on 0 or below has one too.
+    """
+    board = draw.any_board()
+    yield given(BOARD, board)
+    yield given(BOOKMARK, draw.each([0, 1, 123_456_789_012_345]))
+    for n, player in enumerate([*board, "zed"], 1):
+        yield call(player, n)
 
 
 @page.also_right
@@ -246,6 +273,7 @@ drift = Exercise(
         board and its bookmark in one round trip.
     """,
     example="""
+        >>> gone = r.delete("league", "league:bookmark")  # Start afresh.
         >>> r.zadd("league", {"ada": 50, "bo": 999}), r.set("league:bookmark", 2)
         (2, True)
         >>> drifted(r, [(1, "ada", 50), (2, "bo", 40), (3, "ada", 10)])
@@ -287,7 +315,7 @@ def _(db, awards):
     return sorted(name for name in {*expected, *found} if expected.get(name) != found.get(name))
 
 
-@drift.check(cases=8)
+@drift.check(cases=6, round_trips=1)
 def _(draw):
     """A board that is only late.
 
@@ -319,6 +347,24 @@ def _(draw):
     yield given(BOARD, ZSet({"ada": 50}))
     yield given(BOOKMARK, 4)
     yield call([(1, "ada", 50), (2, "bo", points), (3, "bo", -points), (4, "cy", 10)])
+
+
+@drift.check(cases=1, round_trips=1)
+def _(draw):
+    """Any score, right or slightly wrong.
+
+    Compare exactly. Somebody with no award so far should not be there, not even on 0.
+    """
+    player, points = draw.any_name(), draw.any_score()
+    awards = [*((n, "zoe", 1) for n in range(1, 10)), (10, player, points), (11, "late", 0)]
+    yield call(awards)
+    yield given(BOARD, ZSet({"zoe": 9, player: points}))
+    yield call([])
+    yield given(BOOKMARK, 10)
+    yield call(awards)
+    for wrong in [{"zoe": 9 - 2**-20}, {player: points + 1, "late": 0, "abe": points}]:
+        yield given(BOARD, ZSet({"zoe": 9, player: points, **wrong}))
+        yield call(awards)
 
 
 @drift.also_right
@@ -361,6 +407,7 @@ restore = Exercise(
         as it was, or fully restored. The code below has three bugs.
     """,
     example="""
+        >>> gone = r.delete("league", "league:bookmark")  # Start afresh.
         >>> r.zadd("league", {"ada": 999, "intruder": 5})
         2
         >>> restore(r, {"ada": 30, "bo": 40}, 3)
@@ -434,6 +481,18 @@ def _(draw):
     """
     yield from already_applied([(1, "ada", 10)])
     yield crash(call({"ada": 10, "bo": 10 * draw.integer(1, 5)}, 2))
+    yield crash(call({}, 0))
+
+
+@restore.check(cases=1)
+def _(draw):
+    """Any totals.
+
+    Every total is stored as it is, even one of 0 or below, and there may be no old board.
+    """
+    yield given("league:notes", "keep")
+    yield call(dict(draw.any_board(empty=False)), draw.each([1, 123_456_789_012_345]))
+    yield call({"zoe": 0}, 7)
 
 
 @restore.also_right
@@ -476,6 +535,7 @@ deliver = Exercise(
         and either may die at any point. Mend it with `WATCH`, or go back to a script.
     """,
     example="""
+        >>> gone = r.delete("league", "league:bookmark")  # Start afresh.
         >>> deliver(r, 1, "ada", 50), deliver(r, 1, "ada", 50), deliver(r, 3, "bo", 10)
         (True, False, False)
         >>> r.zscore("league", "ada"), r.get("league:bookmark")
@@ -505,7 +565,8 @@ def _(r, position, player, points):
     """
     "Later than the bookmark" is not enough: a bookmark that jumps over an award shuts it out for
     good. The transaction ties the score to the bookmark, and `WATCH` ties both to the read. Every
-    delivery changes the bookmark, so that is the only key to watch.
+    delivery changes the bookmark, so that is the only key to watch. After a lost connection we
+    raise, because looking again could find our own write, and report that nothing was done.
     """
     while True:
         with r.pipeline() as pipe:
@@ -518,8 +579,9 @@ def _(r, position, player, points):
             try:
                 pipe.execute()
                 return True
-            except WatchError:
-                continue
+            except WatchError as error:
+                if isinstance(error.__context__, RedisError):
+                    raise  # The connection was lost, and EXEC may have run.
 
 
 @deliver.model
@@ -544,9 +606,9 @@ def _(draw):
 
 @deliver.check(cases=1)
 def _(draw):
-    """Two relays with the same award."""
-    same = call(1, draw.player(), 50)
-    yield together(same, same)
+    """Two relays at once."""
+    player = draw.player()
+    yield together(call(1, player, 50), call(draw.each([1, 2]), player, 50))
 
 
 @deliver.check(cases=1)
@@ -555,6 +617,19 @@ def _(draw):
     same = call(1, draw.player(), 50)
     yield crash(same)
     yield same
+
+
+@deliver.check(cases=1)
+def _(draw):
+    """Any award, anywhere in the ledger.
+
+    An award of 0 moves the bookmark and puts its player on the board. Compare positions as numbers.
+    """
+    bookmark = draw.each([9, 0, 99, 123_456_789_012_345])
+    player, points = draw.any_name(), draw.any_score()
+    yield given(BOOKMARK, bookmark)
+    for step in [0, 2, 1, 1, 2]:
+        yield call(bookmark + step, player, points)
 
 
 @deliver.also_right
@@ -599,6 +674,7 @@ batch = Exercise(
         - Use **one round trip**. It may race with another relay, or reach Redis twice.
     """,
     example="""
+        >>> gone = r.delete("league", "league:bookmark")  # Start afresh.
         >>> relay_batch(r, [(1, "ada", 50), (2, "bo", 40)])
         2
         >>> relay_batch(r, [(2, "bo", 40), (3, "ada", -20), (5, "bo", 10)])
@@ -654,7 +730,7 @@ def _(db, awards):
     return bookmark
 
 
-@batch.check(cases=6)
+@batch.check(cases=4)
 def _(draw):
     """Batches that overlap.
 
@@ -701,6 +777,30 @@ def _(draw):
 def _(draw):
     """A batch that arrives twice."""
     yield resend(call(some_awards(draw, 2, 3)))
+
+
+@batch.check(cases=1, round_trips=1)
+def _(draw):
+    """Any awards, and a full batch.
+
+    Points keep their fraction, and a player whose awards add up to 0 is on the board.
+    """
+    bookmark = draw.each([0, 98, 123_456_789_012_345])
+    player, points = draw.any_name(), draw.any_score()
+    yield given(BOOKMARK, bookmark)
+    rows = [(player, points), ("zoe", points), ("zoe", -points), *[("bo", 1)] * draw.each([0, 97])]
+    yield call([(position, *row) for position, row in enumerate(rows, bookmark + 1)])
+
+
+@batch.check(cases=1, round_trips=1)
+def _(draw):
+    """A bookmark that does not move.
+
+    Leave it alone. The checker gave this one a time to live, which writing it again takes away.
+    """
+    yield given(BOOKMARK, 5, ttl=3600)
+    for awards in [[], [(5, "ada", 10)], [(7, "ada", 10)]]:
+        yield call(awards)
 
 
 @batch.also_right

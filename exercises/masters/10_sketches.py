@@ -22,6 +22,21 @@ def some_counters(draw):
     return bytes(draw.integer(0, 8) for _ in range(WIDTH * DEPTH))
 
 
+def any_sketch(draw):
+    """Counters, and slots in them: of any depth, empty, full, not text, and past the end."""
+    return draw.each(
+        [
+            (bytes([5, 0, 7, 6]), [0, 2, 3]),
+            (bytes([255] * 4), [0, 3]),
+            (bytes([254, 255, 255]), [0, 2]),
+            (bytes([200, 195, 169, 128, 127]), [0, 1, 2, 3]),
+            (bytes([0, 9]), [1]),
+            (bytes([9, 9]), [1, 40]),
+            (bytes([9] * 10 + [8, 7, 6, 5]), [2, 9, 10, 11, 13]),
+        ]
+    )
+
+
 def smallest(db, key, slots):
     counters = db.get(key, b"").ljust(max(slots) + 1, b"\0")
     return min(counters[slot] for slot in slots)
@@ -87,7 +102,7 @@ def _(db, key, slots):
     return smallest(db, key, slots)
 
 
-@ask.check(cases=12)
+@ask.check(cases=6)
 def _(draw):
     """The best of the article's counters.
 
@@ -114,6 +129,17 @@ def _(draw):
     Put every GET in one BITFIELD.
     """
     yield call("nothing-yet", some_slots(draw))
+
+
+@ask.check(round_trips=1, cases=1)
+def _(draw):
+    """Any sketch.
+
+    There can be any number of rows. A slot past the end of the string holds 0.
+    """
+    key, (counters, slots) = draw.any_name(), any_sketch(draw)
+    yield given(key, counters)
+    yield call(key, slots)
 
 
 @ask.also_right
@@ -161,11 +187,11 @@ add = Exercise(
         And after a crash, Tomo found a sketch whose rows added up to different totals.
     """,
     example="""
-        >>> add_shares(r, "sketch", [0, 4], 200)
+        >>> add_shares(r, "today", [0, 4], 200)
         200
-        >>> add_shares(r, "sketch", [0, 5], 100)
+        >>> add_shares(r, "today", [0, 5], 100)
         100
-        >>> add_shares(r, "sketch", [0, 4], 1)
+        >>> add_shares(r, "today", [0, 4], 1)
         201
     """,
     hints=[
@@ -213,15 +239,16 @@ def _(draw):
         yield call("sketch", some_slots(draw), draw.integer(1, 4))
 
 
-@add.check(cases=3)
+@add.check(cases=1)
 def _(draw):
     """A full counter stays full.
 
     BITFIELD wraps round to 0 unless you ask for OVERFLOW SAT.
     """
-    slots = some_slots(draw)
-    yield call("sketch", slots, 250)
-    yield call("sketch", slots, draw.integer(6, 14))
+    key, (counters, slots) = draw.any_name(), any_sketch(draw)
+    yield given(key, counters)
+    for amount in [1, draw.each([249, 128, 256, 1000]), 1]:
+        yield call(key, slots, amount)
 
 
 @add.check(cases=2)
@@ -266,8 +293,8 @@ nominate = Exercise(
         of candidates at `key`, with `estimate` as its score, and leaves only the `keep` highest
         (`keep` is at least 1; ties go in Redis's order). It returns nothing.
 
-        Estimates can arrive out of order, so a score on the list must never go down. A crash must
-        not leave the list too long.
+        Estimates can arrive out of order, or at the same moment, and a score on the list must never
+        go down. A crash must not leave the list too long.
     """,
     example="""
         >>> for article, estimate in [("hats", 5), ("eels", 2), ("gulls", 3), ("hats", 4)]:
@@ -341,6 +368,19 @@ def _(draw):
     """Two estimates at the same moment."""
     first, second = draw.sample(range(1, 9), 2, 2)
     yield together(call("candidates", "hats", first, 2), call("candidates", "hats", second, 2))
+
+
+@nominate.check(cases=1)
+def _(draw):
+    """Ties, and a list that is too long already.
+
+    Every call trims the list to keep, even one that raises no score. An estimate can be 0.
+    """
+    key, article = draw.any_name(), draw.any_name()
+    for estimate, keep in [(0, 5), (5, 3), (4, 1), (9, 2), (255, 4)]:
+        yield given(key, ZSet({"eels": 5, "hats": 5, "gulls": 7, "ada": 5}))
+        yield call(key, article, estimate, keep)
+        yield call(key, article, 0, 1)
 
 
 @nominate.also_right
@@ -444,15 +484,29 @@ def _(draw):
     yield call(["12:00", "13:00", "14:00", "15:00"], some_slots(draw))
 
 
-@day.check(round_trips=1, max_fetched=12, forbid=["GET", "MGET"], cases=2)
+@day.check(round_trips=1, max_fetched=6, max_bytes=48, cases=2)
 def _(draw):
     """One round trip, for just these counters.
 
     Queue a BITFIELD for each hour in one pipeline. A real sketch is too big to fetch whole.
     """
     for key in ["13:00", "14:00"]:
-        yield given(key, some_counters(draw))
-    yield call(["13:00", "14:00"], some_slots(draw))
+        yield given(key, some_counters(draw) * 10)
+    yield call(["13:00", "14:00"], [slot * 10 for slot in some_slots(draw)])
+
+
+@day.check(round_trips=1, cases=1)
+def _(draw):
+    """Busy hours, quiet hours and no hours.
+
+    A counter goes up to 255, where its byte is not text, and a day's sum goes further.
+    """
+    counters, slots = any_sketch(draw)
+    keys = [f"{hour}:00" for hour in range(draw.each([3, 24]))]
+    for key in keys[:2] + keys[3:][-1:]:
+        yield given(key, counters)
+    yield call(keys, slots)
+    yield call([], slots)
 
 
 @day.also_right
@@ -593,6 +647,23 @@ def _(draw):
     yield call(["12:00", *hours], slots_of, draw.choice([4, 2, 0]))
 
 
+@top.check(forbid=["ZUNIONSTORE", "ZRANGESTORE", "ZADD", "ZINCRBY", "SET", "DEL"], cases=1)
+def _(draw):
+    """Busy hours and ties, without a write.
+
+    Counters go up to 255. An hour whose list is empty still has a sketch to ask.
+    """
+    odd, busy = f"x{draw.any_name()}", draw.each([200, 255, 9])
+    slots_of = {"eels": [0, 4], "hats": [1, 5], odd: [2, 6], "gulls": [3, 7]}
+    for key in ["13:00", "14:00", "15:00"]:
+        yield given(key, bytes([busy, busy, 3, 0, 255, busy, 4, 1]))
+    yield given("13:00:candidates", ZSet({"eels": busy, odd: 3, "gulls": 0, "hats": 1}))
+    yield given("14:00:candidates", ZSet({"hats": busy}))
+    for n in [1, 3, 9, 0]:
+        yield call(["13:00", "14:00", "15:00"], slots_of, n)
+    yield call(["12:00", "15:00"], slots_of, 2)
+
+
 @top.also_right
 def _(r, keys, slots_of, n):
     totals = {name: 0 for key in keys for name in r.zrange(f"{key}:candidates", 0, -1)}
@@ -642,6 +713,7 @@ once = Exercise(
         may die at any point. Each share must be counted completely and once, or not at all.
     """,
     example="""
+        >>> gone = r.delete("sketch", "candidates")  # Start afresh.
         >>> for share_id in ["s1", "s2", "s1"]:
         ...     count_if_new(r, share_id, "hats", [0, 4])
         >>> r.zscore("candidates", "hats"), r.ttl("seen:s1")
@@ -709,12 +781,16 @@ def _(draw):
 
 @once.check(cases=1)
 def _(draw):
-    """A full counter stays full.
+    """A full counter stays full, and a long list is cut to two.
 
-    BITFIELD wraps round to 0 unless you ask for OVERFLOW SAT.
+    BITFIELD wraps round to 0 unless you ask for OVERFLOW SAT. There can be any number of rows.
     """
-    yield given("sketch", bytes([255, 0, draw.integer(1, 8), 0]))
-    yield call("s1", "hats", [0, 2])
+    counters, slots = any_sketch(draw)
+    share_id, article = draw.any_name(), draw.any_name()
+    yield given("sketch", counters)
+    yield given("candidates", ZSet(draw.each([{}, {"eels": 6, "hats": 6, "gulls": 1}])))
+    for suffix in ["", "", "2"]:
+        yield call(share_id + suffix, article, slots)
 
 
 @once.check(cases=2)
@@ -737,9 +813,9 @@ def _(draw):
 
 @once.check(cases=1)
 def _(draw):
-    """Two processes have the same share."""
+    """Two processes at once, with the same share or not."""
     slots = some_slots(draw)
-    yield together(call("s1", "hats", slots), call("s1", "hats", slots))
+    yield together(call("s1", "hats", slots), call(draw.each(["s1", "s2"]), "hats", slots))
 
 
 @once.check(cases=1)
@@ -757,7 +833,7 @@ def _(r, share_id, article, slots):
         if redis.call('EXISTS', KEYS[1]) == 1 then return 0 end
         local counters = redis.call('BITFIELD', KEYS[2], 'OVERFLOW', 'SAT', unpack(ARGV, 2))
         redis.call('ZADD', KEYS[3], 'GT', math.min(unpack(counters)), ARGV[1])
-        if redis.call('ZCARD', KEYS[3]) > 2 then redis.call('ZPOPMIN', KEYS[3]) end
+        redis.call('ZRANGESTORE', KEYS[3], KEYS[3], -2, -1)
         redis.call('SETEX', KEYS[1], 600, 1)
     """
     words = [word for slot in slots for word in ("INCRBY", "u8", f"#{slot}", 1)]

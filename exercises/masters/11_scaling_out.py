@@ -3,11 +3,12 @@
 The programme goes out tonight, and these are the pieces of the pipeline that still need work. None
 of them needs Kafka or a cluster: Kafka's messages reach you as plain tuples. The braces in key
 names are hash tags, and are part of the name. In an f-string, `f"board:{{{shard}}}"` gives
-`board:{0}` for shard 0.
+`board:{0}` for shard 0. A name or an id may be any text.
 """
 
 import heapq
 from collections import Counter
+from itertools import product
 
 import redis
 
@@ -77,25 +78,27 @@ def _(etag, theirs, age, period):
     return {etag: 304}.get(theirs, 200), period - min(age, period - 1)
 
 
-@respond.check(cases=8)
+@respond.check(cases=1)
 def _(draw):
     """A fresh copy.
 
     Only a matching ETag earns a 304. Offer what is left of the period, not the whole of it.
     """
-    for theirs in [None, "a1", "b2"]:
-        yield call("a1", theirs, draw.integer(1, 4), draw.choice([5, 10, 60]))
+    period = draw.each([5, 60, 2])
+    for theirs in [None, "a1", "b2", "a", "a12", "A1", ""]:
+        yield call("a1", theirs, draw.each([1, 0, period - 1, period - 2]), period)
 
 
-@respond.check(cases=4)
+@respond.check(cases=1)
 def _(draw):
     """A refresh is overdue.
 
     Once the period has run out, offer one second.
     """
-    period = draw.choice([5, 10, 60])
-    yield call("a1", None, period, period)
-    yield call("a1", "a1", period + draw.integer(1, 99), period)
+    period = draw.each([5, 60, 1])
+    for theirs in [None, "a1"]:
+        for late in [0, 1, draw.integer(2, 99), period]:
+            yield call("a1", theirs, period + late, period)
 
 
 @respond.also_right
@@ -213,6 +216,19 @@ def _(draw):
     yield call([(0, 5, False), (1, 2, True), (0, 6, True), (0, 7, False), (1, 3, True)])
 
 
+@bookmarks.check(cases=1)
+def _(draw):
+    """The edges of a batch.
+
+    An offset can be 0, a partition may have nothing counted, and a batch may be empty.
+    """
+    first = draw.each([0, 9, 2**40])
+    for outcomes in product([True, False], repeat=3):
+        mine = [(0, first + step, counted) for step, counted in enumerate(outcomes)]
+        yield call([mine[0], (12, first, True), *mine[1:]])
+    yield call([])
+
+
 @bookmarks.also_right
 def _(messages):
     offsets = {}
@@ -303,7 +319,10 @@ def _(db, shards, n):
     return whole.descending()[:n]
 
 
-@merge.check(round_trips=1, forbid=["ZUNION", "ZUNIONSTORE", "EVAL", "EVALSHA"], cases=12)
+SPANS_SLOTS = ["ZUNION", "ZUNIONSTORE", "EVAL", "EVALSHA", "EVAL_RO", "EVALSHA_RO"]
+
+
+@merge.check(round_trips=1, forbid=SPANS_SLOTS, cases=8)
 def _(draw):
     """Any split, in one trip.
 
@@ -348,6 +367,21 @@ def _(draw):
     yield given("board:{0}", ZSet({"eels": 2}))
     yield given("board:{1}", ZSet({"hats": 1}))
     yield call(2, 1)
+
+
+@merge.check(round_trips=1, cases=1)
+def _(draw):
+    """One shard, or a dozen.
+
+    Ask every shard, the last one too, and no others. Some may be empty.
+    """
+    shards, board = draw.each([1, 2, 12]), draw.any_board()
+    rows = [(article, abs(shares)) for article, shares in board.items()]
+    yield given("board:{0}", ZSet(rows[::2]))
+    yield given(f"board:{{{max(1, shards - 1)}}}", ZSet(rows[1::2]))
+    yield given(f"board:{{{shards + 1}}}", ZSet({"winds": 99}))
+    for n in [1, 2, 9]:
+        yield call(shards, n)
 
 
 @merge.also_right
@@ -453,27 +487,33 @@ def _(db, window):
     return True
 
 
-@refresher.check(cases=3)
+# Any time to live will do, as long as there is one.
+YEARS = 10**9
+
+
+@refresher.check(max_ttl=YEARS, cases=2)
 def _(draw):
     """Each window has its own turn.
 
     Put the window in the key, and return True or False, never None.
     """
-    for window in draw.sample(list(PERIODS), 2, 3) * 2:
+    for window in draw.sample(list(PERIODS), 3, 3) * 2:
         yield call(window)
 
 
-@refresher.check(cases=6)
+@refresher.check(max_ttl=YEARS, cases=1)
 def _(draw):
     """Readers keep coming.
 
     The period runs from the last refresh. A reader who is told False must not extend it.
     """
-    window = draw.choice(list(PERIODS))
-    yield call(window)
-    yield wait(PERIODS[window] - 2)
-    yield call(window)
-    yield wait(3)
+    window = draw.each(list(PERIODS))
+    yield wait(draw.each([3, 3.5]))
+    for _ in range(2):
+        for pause in [0, 1, PERIODS[window] - 1.25]:
+            yield wait(pause)
+            yield call(window)
+        yield wait(0.5)
     yield call(window)
 
 
@@ -487,7 +527,7 @@ def _(draw):
     yield together(call(window), call(window))
 
 
-@refresher.check(max_ttl=60, cases=2)
+@refresher.check(max_ttl=YEARS, cases=2)
 def _(draw):
     """A crash part way.
 
@@ -598,20 +638,19 @@ def _(db, shard, share_id, article):
     return True
 
 
-@once.check(cases=5)
+@once.check(cases=1)
 def _(draw):
     """New shares and repeats.
 
     Count only when the id is new. It is remembered for 600 seconds from when it was counted.
     The braces are part of each key. In Lua, SET replies OK or false, never 1 or 0.
     """
-    shard, article = draw.integer(0, 3), draw.choice(ARTICLES)
-    yield call(shard, "s1", article)
-    yield wait(draw.integer(20, 500))
-    yield call(shard, "s1", article)
+    shard, share_id, article = draw.each([0, 1, 12]), draw.any_name(), draw.any_name()
+    yield call(shard, share_id, article)
+    yield wait(draw.any_pause(600))
+    yield call(shard, share_id, "hats")
     yield call(shard, "s2", article)
-    yield wait(601)
-    yield call(shard, "s1", article)
+    yield call(shard + 1, share_id, article)
 
 
 @once.check(cases=2)
@@ -620,8 +659,7 @@ def _(draw):
 
     During a rebalance, two consumers can hold the same share. Check and count in one step.
     """
-    yield together(call(0, "s1", "eels"), call(0, draw.choice(["s1", "s2"]), "eels"))
-    yield together(call(1, "s3", "hats"), call(1, "s3", "hats"))
+    yield together(call(0, "s1", "eels"), call(0, draw.each(["s1", "s2"]), "eels"))
 
 
 @once.check(cases=1)
@@ -647,14 +685,19 @@ def _(draw):
 def _(r, shard, share_id, article):
     seen = f"seen:{{{shard}}}:{share_id}"
 
-    def attempt(pipe):
-        if pipe.exists(seen):
-            return False
-        pipe.multi()
-        pipe.set(seen, 1, ex=600).zincrby(f"board:{{{shard}}}", 1, article)
-        return True
-
-    return r.transaction(attempt, seen, value_from_callable=True)
+    while True:
+        with r.pipeline() as pipe:
+            pipe.watch(seen)
+            if pipe.exists(seen):
+                return False
+            pipe.multi()
+            pipe.set(seen, 1, ex=600).zincrby(f"board:{{{shard}}}", 1, article)
+            try:
+                pipe.execute()
+                return True
+            except redis.WatchError as error:
+                if isinstance(error.__context__, redis.RedisError):
+                    raise  # The connection was lost, and EXEC may have run.
 
 
 @once.wrong("left the job half done")
@@ -685,8 +728,8 @@ rescue = Exercise(
     "rescue_one",
     title="What the dead consumer left",
     prompt="""
-        The stream `queue` has a consumer group, `counters`, and each entry has a field `article`.
-        A consumer has died, and none of the entries that it left pending has been counted.
+        The stream `queue` has a consumer group, `counters`, and each entry has one field,
+        `article`. A consumer has died, and none of the entries that it left pending was counted.
 
         Write `rescue_one(r)`. It takes over the oldest pending entry, however briefly that has
         waited, adds 1 to its article in the sorted set `board`, acknowledges it, and returns the
@@ -697,6 +740,11 @@ rescue = Exercise(
           When two rescuers go for the same entry, the one that doesn't count it returns `None`.
         - Keep no ids, and no other key. Unlike Kafka, this queue is on the same server as the
           board.
+
+        Two things will help. `r.xautoclaim(stream, group, consumer, min_idle_time=0, count=1)`
+        takes over the oldest pending entry, which stays pending. Item `[1]` of its reply is a list
+        of `(entry_id, fields)` pairs. And `XACK stream group entry_id`, which a script can call
+        too, replies 1 if the entry was still pending, and otherwise 0.
     """,
     example="""
         >>> r.xadd("queue", {"article": "eels"}, "1-0"), r.xgroup_create("queue", "counters", "0")
@@ -708,12 +756,10 @@ rescue = Exercise(
         (1.0, 0)
     """,
     hints=[
-        '`r.xautoclaim("queue", "counters", "heir", min_idle_time=0, count=1)[1]` is a list of '
-        "`(entry_id, fields)` pairs: the oldest pending entry, or none.",
+        "Get it working for one rescuer on a quiet day: claim, count, acknowledge.",
         "Claiming changes only the owner, so a crash after it loses nothing. But what does a crash "
         "between `ZINCRBY` and `XACK` do, in either order?",
-        "`XACK` replies 1 if the entry was still pending, and otherwise 0. In a script, call it "
-        "first, and count only after a 1.",
+        "Claim in Python. Then, in a script, call `XACK` first, and count only after a 1.",
     ],
     points=3,
 )
@@ -762,17 +808,20 @@ def left_behind(articles, pending):
     return given("queue", Stream([{"article": name} for name in articles], "counters", pending))
 
 
-@rescue.check(cases=6)
+@rescue.check(cases=1)
 def _(draw):
     """Pending entries, one at a time.
 
     Claim the oldest pending entry with XAUTOCLAIM, and XACK it so that it is not claimed again.
     XREADGROUP with > would give you a new entry instead.
     """
-    pending = draw.integer(1, 3)
-    yield left_behind([draw.choice(ARTICLES[:2]) for _ in range(pending)] + ["hats"], pending)
-    for _ in range(pending + 1):
+    pending, odd = draw.each([2, 0, 1, 11]), draw.any_name()
+    waiting = [[odd, "eels", odd, "gulls"][number % 4] for number in range(pending)]
+    yield left_behind([*waiting, "hats"], pending)
+    for _ in range(pending + 2):
         yield call()
+    yield left_behind([odd], 1)
+    yield call()
 
 
 @rescue.check(cases=1)
@@ -854,8 +903,8 @@ batch = Exercise(
         work of all the ids, and never has to be forgotten.
 
         Write `count_batch(r, partition, messages)`. `messages` is a list of one or more
-        `(offset, article)` pairs, in rising order of offset. The string `next:{<partition>}` holds
-        the first offset that has not been counted; if it is missing, that is 0.
+        `(offset, article)` pairs, in rising order of offset, perhaps with gaps. The string
+        `next:{<partition>}` is one past the last offset counted; if it is missing, that is 0.
 
         - Skip the messages before the bookmark. For each of the others, add 1 to its article in
           `board:{<partition>}`. Move the bookmark past them, and return how many they were.
@@ -865,11 +914,11 @@ batch = Exercise(
         - Undisturbed, it takes at most four round trips, however long the batch.
     """,
     example="""
-        >>> count_batch(r, 1, [(0, "eels"), (1, "hats")])
+        >>> count_batch(r, 3, [(0, "eels"), (1, "hats")])
         2
-        >>> count_batch(r, 1, [(1, "hats"), (2, "eels")])
+        >>> count_batch(r, 3, [(1, "hats"), (2, "eels")])
         1
-        >>> r.get("next:{1}"), r.zrange("board:{1}", 0, -1, withscores=True)
+        >>> r.get("next:{3}"), r.zrange("board:{3}", 0, -1, withscores=True)
         ('3', [('hats', 1.0), ('eels', 2.0)])
     """,
     hints=[
@@ -965,7 +1014,8 @@ def _(draw):
 
     Nobody may move the bookmark between your reading it and your writing.
     """
-    yield together(call(0, stretch(0, 2)), call(0, stretch(0, 3)))
+    start = draw.each([0, 1])
+    yield together(call(0, stretch(0, 2)), call(0, stretch(start, 3)))
 
 
 @batch.check(cases=1)
@@ -987,6 +1037,19 @@ def _(draw):
     yield resend(call(0, stretch(0, 2)))
 
 
+@batch.check(round_trips=4, cases=1)
+def _(draw):
+    """Offsets with gaps, and a long batch.
+
+    The bookmark comes from the last offset, not from how many were counted. It keeps every digit.
+    """
+    first, article = draw.each([5, 0, 98, 123_456_789_012_345]), draw.any_name()
+    messages = [(first, article), (first + 2, "hats"), (first + 3, article), (first + 9, "hats")]
+    for part in [messages[:2], messages[:2], messages[1:3], messages]:
+        yield call(12, part)
+    yield call(0, [(offset, f"a{offset % 7}") for offset in range(draw.each([1, 120]))])
+
+
 @batch.also_right
 def _(r, partition, messages):
     key = f"next:{{{partition}}}"
@@ -1001,8 +1064,9 @@ def _(r, partition, messages):
                     pipe.zincrby(f"board:{{{partition}}}", shares, article)
                 pipe.set(key, max(bookmark, messages[-1][0] + 1)).execute()
                 return new.total()
-            except redis.WatchError:
-                continue
+            except redis.WatchError as error:
+                if isinstance(error.__context__, redis.RedisError):
+                    raise  # The connection was lost, and EXEC may have run.
 
 
 @batch.wrong("by its own offset")

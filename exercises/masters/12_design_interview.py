@@ -1,10 +1,13 @@
 """Exercises 12. The design interview
 
 This is Tomo's take-home test: a warm-up, and then a piece of each follow-up. As in the interview,
-getting the right answer on a quiet day is only the start. Times are whole Unix seconds.
+getting the right answer on a quiet day is only the start. Times are whole Unix seconds, and a name
+may be any text.
 """
 
 from collections import Counter
+
+import redis
 
 from helpers.practice.authoring import Exercise, ZSet, call, crash, given, resend, together, wait
 
@@ -58,7 +61,7 @@ def _(refused, spam):
     return tuple(len(refused & spam) / len(whole) if whole else None for whole in (refused, spam))
 
 
-@marks.check
+@marks.check(cases=10)
 def _(draw):
     """Some right and some wrong.
 
@@ -66,6 +69,9 @@ def _(draw):
     """
     ids = ["s1", "s2", "s3", "s4", "s5"]
     yield call(set(draw.sample(ids, 1, 5)), set(draw.sample(ids, 1, 5)))
+    yield call(
+        {"s1", "s2", "s3"}, draw.each([{"s1"}, {"s4"}, {"s1", "s2", "s3"}, {*ids, "s6", "s7"}])
+    )
 
 
 @marks.check(cases=1)
@@ -160,15 +166,18 @@ def _(draw):
     yield given("totals", ZSet(eels=draw.integer(1, 9)))
     yield call([draw.choice(ARTICLES) for _ in draw.repeat(0, 6)])
     yield call(["eels", "eels"])
+    odd = draw.any_name()
+    yield call([odd, "hats", odd, "Hats"])
+    yield call([])
 
 
-@rush.check(max_fetched=2, cases=2)
+@rush.check(round_trips=1, max_fetched=2, cases=2)
 def _(draw):
     """A rush on one article.
 
     Add the shares up in Python, and send one command for each different article.
     """
-    yield call(["eels"] * draw.integer(5, 30) + ["hats"])
+    yield call(["eels"] * draw.integer(5, 30) + ["hats", "eels", "hats"])
 
 
 @rush.check(cases=1)
@@ -279,15 +288,17 @@ def _(draw):
     yield call(draw.sample(["ada", "ben", "cleo", "dev"], 0, 4), 5000, draw.integer(0, 4))
 
 
-@network.check(max_fetched=4, cases=1)
+@network.check(round_trips=1, fetch_only_result=True, cases=1)
 def _(draw):
     """The edges of the hour.
 
     A share that is exactly an hour old has left. Let Redis choose the shares, by score.
     """
-    old = {f"old-{number}": number for number in range(6)}
-    yield given("shared:ada", ZSet(old, eels=1400, gulls=1401, hats=5000, later=5001))
-    yield call(["ada"], 5000, 4)
+    now, friend, article = draw.each([5000, 3599, 1_772_409_600]), draw.any_name(), draw.any_name()
+    ages = {"older": 3601, "old": 3600, article: 3599, "x": 0, "later": -1}
+    yield given(f"shared:{friend}", ZSet({name: now - age for name, age in ages.items()}))
+    yield given("shared:zoe", ZSet({article: now}))
+    yield call([friend, "zoe"], now, 9)
 
 
 @network.check(cases=1)
@@ -308,6 +319,21 @@ def _(draw):
     """
     yield given("shared:ada", ZSet(hats=4000, eels=4100, gulls=4200))
     yield call(["ada"], 5000, 2)
+
+
+@network.check(round_trips=1, cases=1)
+def _(draw):
+    """A dozen friends, and none.
+
+    The winner need not be anybody's newest or oldest share, so every share in the hour has a vote.
+    """
+    friends = [f"f{number}" for number in range(12)]
+    for number, friend in enumerate(friends):
+        common = {"hats": 4500} | ({"eels": 4600} if number < 9 else {})
+        yield given(f"shared:{friend}", ZSet({f"a{number}": 4000, **common, f"z{number}": 5000}))
+    for n in [1, 2, 0]:
+        yield call(friends, 5000, n)
+    yield call([], 5000, 3)
 
 
 @network.also_right
@@ -359,9 +385,9 @@ vote = Exercise(
         guide every morning and evening has only ever been counted once.
     """,
     example="""
-        >>> vote(r, "ada", "eels"), vote(r, "ada", "eels"), vote(r, "ben", "eels")
+        >>> vote(r, "ada", "tips"), vote(r, "ada", "tips"), vote(r, "ben", "tips")
         (True, False, True)
-        >>> r.zscore("totals", "eels"), r.ttl("voted:ada:eels")
+        >>> r.zscore("totals", "tips"), r.ttl("voted:ada:tips")
         (2.0, 86400)
     """,
     hints=[
@@ -410,16 +436,19 @@ def _(db, user, article):
     return True
 
 
-@vote.check(cases=6)
+@vote.check(cases=1)
 def _(draw):
     """Morning and evening.
 
     The day runs from the vote that was counted. A refused vote must not start it again.
     """
-    for _ in draw.repeat(3, 4):
-        yield call("ada", "eels")
-        yield call(draw.choice(["ada", "ben"]), draw.choice(ARTICLES[:2]))
-        yield wait(DAY // 2)
+    user, article = draw.any_name(), draw.any_name()
+    yield call(user, article)
+    yield wait(DAY // 2)
+    for asked in [(user, article), ("zoe", article), (user, "hats")]:
+        yield call(*asked)
+    yield wait(draw.around(DAY // 2))
+    yield call(user, article)
 
 
 @vote.check(cases=1)
@@ -428,7 +457,7 @@ def _(draw):
 
     Look for the mark and make it in one step.
     """
-    yield together(call("ada", "eels"), call("ada", "eels"))
+    yield together(call("ada", "eels"), call(draw.each(["ada", "ben"]), "eels"))
 
 
 @vote.check(cases=1)
@@ -444,14 +473,19 @@ def _(draw):
 def _(r, user, article):
     mark = f"voted:{user}:{article}"
 
-    def attempt(pipe):
-        if pipe.exists(mark):
-            return False
-        pipe.multi()
-        pipe.set(mark, 1, ex=DAY).zincrby("totals", 1, article)
-        return True
-
-    return r.transaction(attempt, mark, value_from_callable=True)
+    while True:
+        with r.pipeline() as pipe:
+            pipe.watch(mark)
+            if pipe.exists(mark):
+                return False
+            pipe.multi()
+            pipe.set(mark, 1, ex=DAY).zincrby("totals", 1, article)
+            try:
+                pipe.execute()
+                return True
+            except redis.WatchError as error:
+                if isinstance(error.__context__, redis.RedisError):
+                    raise  # The connection was lost, and EXEC may have run.
 
 
 @vote.wrong("Another client can run between")
@@ -545,10 +579,10 @@ def _(draw):
     Only a newcomer pushes another article out.
     """
     yield given("board", ZSet(eels=5, hats=2))
-    yield call("eels", draw.integer(1, 9), 2)
+    yield call(draw.each(["eels", "hats"]), draw.integer(1, 9), 2)
 
 
-@bounded.check(cases=10)
+@bounded.check(cases=6)
 def _(draw):
     """Newcomers.
 
@@ -566,7 +600,7 @@ def _(draw):
     Count the places and take one in a single step.
     """
     yield given("board", ZSet(eels=5))
-    yield together(call("hats", 2, 2), call("gulls", 3, 2))
+    yield together(call("hats", 2, 2), call(draw.each(["gulls", "hats"]), 3, 2))
 
 
 @bounded.check(cases=1)
@@ -579,19 +613,36 @@ def _(draw):
     yield crash(call("gulls", 1, 2))
 
 
+@bounded.check(cases=1)
+def _(draw):
+    """A larger board, with ties and large counts.
+
+    Compare the capacity as a number, and keep every digit of a score. ZPOPMIN settles a tie.
+    """
+    lowest, article = draw.each([9, 123_456_789_012_345]), draw.any_name()
+    yield given("board", ZSet({f"p{n}": lowest + n // 2 for n in range(9)}))
+    for name, shares in [("hats", lowest + 9), (article, 1), (article, 1), ("eels", 100)]:
+        yield call(name, shares, 10)
+    yield given("board", ZSet(eels=lowest))
+    yield call(article, 1, 1)
+
+
 @bounded.also_right
 def _(r, article, shares, capacity):
-    def attempt(pipe):
-        board = dict(pipe.zrange("board", 0, -1, withscores=True))
-        inherited = 0
-        pipe.multi()
-        if article not in board and len(board) >= capacity:
-            lowest, inherited = next(iter(board.items()))
-            pipe.zrem("board", lowest)
-        pipe.zincrby("board", inherited + shares, article)
-        return int(board.get(article, 0) + inherited + shares), int(inherited)
-
-    return r.transaction(attempt, "board", value_from_callable=True)
+    while True:
+        with r.pipeline() as pipe:
+            pipe.watch("board")
+            board, inherited = dict(pipe.zrange("board", 0, -1, withscores=True)), 0
+            pipe.multi()
+            if article not in board and len(board) >= capacity:
+                lowest, inherited = next(iter(board.items()))
+                pipe.zrem("board", lowest)
+            try:
+                score = pipe.zincrby("board", inherited + shares, article).execute()[-1]
+                return int(score), int(inherited)
+            except redis.WatchError as error:
+                if isinstance(error.__context__, redis.RedisError):
+                    raise  # The connection was lost, and EXEC may have run.
 
 
 @bounded.wrong("Only a newcomer")
@@ -633,14 +684,14 @@ unshare = Exercise(
         request is delivered twice.
     """,
     example="""
-        >>> r.zadd("shared:ada", {"eels": 1000}), r.zadd("log:86400", {"ada:eels": 1000})
+        >>> r.zadd("shared:dev", {"eels": 1000}), r.zadd("log:86400", {"dev:eels": 1000})
         (1, 1)
         >>> r.zadd("totals:86400", {"eels": 1})
         1
-        >>> unshare_everywhere(r, "ada", "eels"), unshare_everywhere(r, "ada", "eels")
+        >>> unshare_everywhere(r, "dev", "eels"), unshare_everywhere(r, "dev", "eels")
         ([86400], None)
-        >>> r.keys()
-        []
+        >>> r.exists("shared:dev", "log:86400", "totals:86400")
+        0
     """,
     hints=[
         "You don't need the time. `ZREM` replies 1 if the member was there, for the receipt and "
@@ -723,27 +774,27 @@ def _(draw):
     yield call("cleo", "eels")
 
 
-@unshare.check(cases=8)
+@unshare.check(cases=1)
 def _(draw):
     """Receipts, and the last share.
 
     With no receipt, return None. An article whose total reaches zero must leave the totals.
     In Lua, ZINCRBY replies with text, so use tonumber before you compare it with 0.
     """
-    yield from shared_by(ada=WINDOWS[draw.integer(0, 2) :], ben=WINDOWS[draw.integer(1, 3) :])
-    yield call(draw.choice(["cleo", "ben"]), draw.choice(["eels", "hats"]))
-    yield call("ada", "eels")
-    yield call("ada", "eels")
+    ada, ben = draw.each([(0, 1), (1, 3), (2, 2), (0, 3)])
+    yield from shared_by(ada=WINDOWS[ada:], ben=WINDOWS[ben:])
+    for user, article in [("cleo", "eels"), ("ben", "hats"), ("ada", "eels"), ("ada", "eels")]:
+        yield call(user, article)
 
 
 @unshare.check(cases=1)
 def _(draw):
-    """A double click.
+    """A double click, or two readers at once.
 
-    Only one of the two calls may find the receipt.
+    Only one of two calls may find the same receipt, and neither may give up on its own.
     """
     yield from shared_by(ada=WINDOWS[1:], ben=WINDOWS)
-    yield together(call("ada", "eels"), call("ada", "eels"))
+    yield together(call("ada", "eels"), call(draw.each(["ada", "ben"]), "eels"))
 
 
 @unshare.check(cases=1)
@@ -764,6 +815,24 @@ def _(draw):
     """
     yield from shared_by(ada=WINDOWS[1:], ben=WINDOWS)
     yield resend(call("ada", "eels"))
+
+
+@unshare.check(cases=1)
+def _(draw):
+    """A reader with other shares.
+
+    Touch only this article's receipt, entries and totals. Ask each window's own log, and do
+    nothing at all without a receipt.
+    """
+    user, article, at = draw.any_name(), draw.any_name(), draw.each([1000, 0])
+    has_it = draw.each([WINDOWS, [300], [300, 86400], [3600], []])
+    for window in WINDOWS:
+        articles = ["hats", "gulls", *[article] * (window in has_it)]
+        yield given(f"log:{window}", ZSet({f"{user}:{name}": at for name in articles}))
+        yield given(f"totals:{window}", ZSet(dict.fromkeys(articles, 1)))
+    yield given(f"shared:{user}", ZSet({article: at, "hats": at}))
+    yield call(user, "gulls")
+    yield call(user, article)
 
 
 @unshare.also_right
