@@ -99,6 +99,16 @@ def _(draw):
         yield call("ada", NOW)
 
 
+@chat.check(cases=1, max_ttl=20)
+def _(draw):
+    """The time that you are told.
+
+    Go by the argument now, even near 0. The server's own clock may disagree with it.
+    """
+    for now in [0, 1, 9, 9.999, 10, 10, 19, 19.999, 20]:
+        yield call("ada", now)
+
+
 @chat.also_right
 def _(r, player, now):
     script = """
@@ -584,6 +594,18 @@ def _(draw):
         yield call("ada", gift_id, NOW)
 
 
+@gift.check(cases=1, max_ttl=120)
+def _(draw):
+    """The time that you are told.
+
+    Go by the argument now, even near 0. The server's own clock may disagree with it.
+    """
+    for number, now in enumerate([0, 0, 1, 1, 59.999, 60, 60, 60, 61]):
+        yield call("ada", f"g{number}", now)
+    for gift_id in ["h0", "h1", "h2", "h0"]:
+        yield call("bo", gift_id, 0)
+
+
 @gift.also_right
 def _(r, player, gift_id, now):
     key = f"gifts:{player}"
@@ -805,6 +827,16 @@ def _(draw):
         yield wait(0.25)
 
 
+@stamina.check(cases=1, max_ttl=60)
+def _(draw):
+    """The time that you are told.
+
+    Go by the argument now, even near 0. The server's own clock may disagree with it.
+    """
+    for cost, now in [(10, 0), (1, 0), (3, 1), (2, 1), (10, 5.5), (10, 100)]:
+        yield call("ada", cost, now)
+
+
 @stamina.also_right
 def _(r, player, cost, now):
     # One number is enough: the time at which the bucket will be full.
@@ -1015,14 +1047,25 @@ def _(draw):
         yield call("ada", NOW)
 
 
+@post.check(cases=1, round_trips=1, max_ttl=120)
+def _(draw):
+    """The time that you are told.
+
+    Go by the argument now, even near 0. The server's own clock may disagree with it.
+    """
+    for now in [0, 0, 4.999, 5, 10, 15, 59.999, 60]:
+        yield call("ada", now)
+
+
 @post.also_right
 def _(r, player, now):
     script = """
         local now = tonumber(ARGV[1])
-        local times = redis.call('HMGET', KEYS[1], 'last', 'second', 'third')
-        local wait = math.max((times[1] or 0) + 5 - now, (times[3] or 0) + 60 - now)
-        if wait > 0 then return math.ceil(wait) end
-        redis.call('HSET', KEYS[1], 'last', now, 'second', times[1] or 0, 'third', times[2] or 0)
+        local last, third = redis.call('LINDEX', KEYS[1], 0), redis.call('LINDEX', KEYS[1], 2)
+        local wait = last and math.max(last + 5, third and third + 60 or now) - now
+        if wait and wait > 0 then return math.ceil(wait) end
+        redis.call('LPUSH', KEYS[1], ARGV[1])
+        redis.call('LTRIM', KEYS[1], 0, 2)
         redis.call('EXPIRE', KEYS[1], 120)
         return 0
     """

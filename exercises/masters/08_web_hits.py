@@ -512,6 +512,16 @@ def _(draw):
     yield crash(call("ada", "/", NOW))
 
 
+@admit.check(cases=1, round_trips=1)
+def _(draw):
+    """The time that you are told.
+
+    Go by the argument now, even near 0. The server's own clock may disagree with it.
+    """
+    for now in [0, 0, 0, 0, 59.999, 60]:
+        yield call("gull", "/", now)
+
+
 @admit.also_right
 def _(r, caller, path, now):
     script = """

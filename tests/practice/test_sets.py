@@ -5,6 +5,7 @@ import pytest
 
 from helpers.lab._connect import disconnect
 from helpers.practice._authoring import load_master, master_paths
+from helpers.practice._judge import mutate
 from helpers.practice._learner import learner_notebook, notebook_path
 from helpers.practice.authoring import validate
 
@@ -56,3 +57,10 @@ def test_each_answer_gets_the_verdict_meant_for_it(path, judge, pytestconfig):
 def test_the_solutions_are_right_on_a_real_server(path, real_judge):
     problems = validate(path, judge=real_judge, thorough=False, seed=1)
     assert not problems, "\n\n".join(problems)
+
+
+def test_a_sample_of_mutants_fails_and_no_listing_is_stale(path, judge, pytestconfig):
+    thorough = pytestconfig.getoption("--thorough") or pytestconfig.getoption("--require-servers")
+    report = mutate(path, judge=judge, sample=30 if thorough else 3, seed=2)
+    assert not report.problems, "\n".join(report.problems)
+    assert report.killed + report.equivalent == (30 if thorough else 3)
