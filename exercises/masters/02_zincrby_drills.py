@@ -5,6 +5,8 @@ exercises the checker races your code against itself, kills it half way and repe
 Unless a prompt says otherwise, a name is any text, and points are any number.
 """
 
+from itertools import product
+
 from redis import RedisError, WatchError
 
 from helpers.practice.authoring import Exercise, ZSet, call, crash, given, resend, together, wait
@@ -644,8 +646,10 @@ def _(draw):
 
     Past 2**53 a score loses its lowest digits. Leave the time enough room, but not far more.
     """
-    ms = draw.each([1, 500, 86_399_998])
-    for later, player in enumerate(draw.each([["ada", "bo", "cy"], ["cy", "bo", "ada"]])):
+    # Both ways round, because a tie goes by name.
+    orders = [("ada", "bo", "cy"), ("cy", "bo", "ada")]
+    ms, players = draw.each(list(product([1, 500, 86_399_998], orders)))
+    for later, player in enumerate(players):
         yield call(player, 1_000_000, ms + later)
 
 

@@ -12,6 +12,7 @@ from zlib import adler32
 from helpers.practice.authoring import (
     Exercise,
     Sketch,
+    ZSet,
     call,
     close_to,
     crash,
@@ -240,12 +241,14 @@ def _(draw):
 
 
 def room_for_everyone(db):
-    bits = [
-        isinstance(value, Sketch) or (isinstance(value, str) and "\0" in value)
-        for value in db.values()
-    ]
-    if bits and all(bits) and not any("visitor" in key for key in db):
-        return "All that you store is bitmaps or sketches, in which two names can share a place."
+    """To show a clash would take thousands of calls, so this looks at what is kept of a name."""
+    if not db or any("visitor-" in key for key in db):
+        return None
+    if all(isinstance(value, str) and "\0" in value for value in db.values()):
+        return "All that you store is bits, and two names can land on the same one."
+    lists = [value for value in db.values() if type(value) in (set, dict, list, ZSet)]
+    if lists and all(len(member) < 12 for members in lists for member in members):
+        return "You store only a short part or hash of each name, and two names can share that."
     return None
 
 
@@ -253,10 +256,11 @@ def room_for_everyone(db):
 def _(draw):
     """However many visitors come.
 
-    There are more names than bits, so sooner or later a newcomer is taken for somebody else.
+    There are more names than bits or short hashes, so sooner or later a newcomer is taken for
+    somebody else.
     """
     for number in range(3):
-        yield call(f"visitor-{number}")
+        yield call(f"visitor-{number}@puffin-dash.example")
 
 
 @gift.also_right

@@ -356,7 +356,7 @@ def _(draw):
     Keep the sum in Redis, and read just its first n rows.
     """
     for start in [300, 600]:
-        crowd = {f"quiz-{start + number}": 3 for number in range(8)}
+        crowd = {f"quiz-{start + number}": 3 for number in range(draw.each([8, 120]))}
         yield given(f"5m:{start}", ZSet({**crowd, "eels": 2}))
     yield call(HOUR, draw.integer(1, 2))
 
@@ -881,6 +881,8 @@ def _(draw):
         yield call(share_id + suffix, article, start + later, start + later)
     yield call("s8", "hats", start + 301, start + 301)
     yield call("s9", article, start, start + 9000)
+    yield from counted(*[(f"s{n}", ARTICLES[n % 3], start) for n in range(12)])
+    yield call("s20", "eels", start + 9000, start + 9000)
 
 
 @count.check(cases=2)

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from redis import ResponseError
 
 from helpers._backends import embedded_client
 from helpers.practice._authoring import find_master
@@ -34,6 +35,25 @@ def test_scripts_from_the_top_of_a_cell_run_on_the_judges_server(judge):
         assert_passed(judge.check(FAULTS, "add", answer))
     assert own.keys() == []
     assert (script(args=[2]), own.get("total")) == (2, "2")
+
+
+@pytest.mark.parametrize("which", ["judge", pytest.param("real_judge", marks=pytest.mark.thorough)])
+def test_a_function_may_be_loaded_in_the_cell_or_in_the_answer(request, which):
+    judge = request.getfixturevalue(which)
+    library = "#!lua name={0}\nredis.register_function('{0}', function(KEYS, ARGV) {1} end)"
+
+    def loading(r, points):
+        try:
+            return r.fcall("inside", 0, points)
+        except ResponseError:
+            r.function_load(library.format("inside", ADD))
+            return r.fcall("inside", 0, points)
+
+    assert_passed(judge.check(FAULTS, "add", loading))
+    for body, status in [("return 0", Status.FAILED), (ADD, Status.PASSED)]:
+        embedded_client().function_load(library.format("outside", body))
+        verdict = judge.check(FAULTS, "add", lambda r, points: r.fcall("outside", 0, points))
+        assert verdict.status is status, verdict_text(verdict)
 
 
 def test_a_script_that_the_first_call_registers_serves_both_racing_clients(judge):

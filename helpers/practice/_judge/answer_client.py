@@ -2,8 +2,8 @@
 
 Each request travels as one message, so the judge sees exactly where a round trip begins and ends.
 
-A script that a cell loads or registers outside its function is tied to the notebook's own server.
-Importing this module wraps those two parts of redis-py, so that such a script reaches the judge.
+Lua that a cell loads or registers outside its function is tied to the notebook's own server.
+Importing this module wraps those parts of redis-py, so that such Lua reaches the judge.
 """
 
 import threading
@@ -14,7 +14,7 @@ from itertools import count
 from typing import Any
 
 import redis
-from redis.commands.core import Script, ScriptCommands
+from redis.commands.core import FunctionCommands, Script, ScriptCommands
 
 #: Takes a connection's number and some commands, and returns their replies.
 Exchange = Callable[[int, list[list[bytes]]], list[Any]]
@@ -22,7 +22,9 @@ Exchange = Callable[[int, list[list[bytes]]], list[Any]]
 _numbers = count()
 #: The source of each script that this process has loaded on any server, by its SHA-1.
 _sources: dict[bytes, bytes] = {}
-#: ``client`` is the answer's ``r``, in a thread that runs an answer.
+#: The libraries of functions that were loaded outside an answer, by name.
+_libraries: dict[bytes, bytes] = {}
+#: In a thread that runs an answer: its ``client``, and the ``libraries`` that it has yet to load.
 _this_thread = threading.local()
 
 
@@ -52,6 +54,10 @@ class _Relay(redis.Connection):
         self.send_packed_command(self.pack_commands([args]))
 
     def send_packed_command(self, command: Any, check_health: bool = True) -> None:
+        libraries = getattr(_this_thread, "libraries", None)
+        if libraries and any(words[0].upper().startswith(b"FCALL") for words in command):
+            _this_thread.libraries = None
+            self._exchange(self._number, [[b"FUNCTION", b"LOAD", code] for code in libraries])
         self._replies.extend(self._exchange(self._number, list(map(_with_source, command))))
 
     def read_response(self, disable_decoding: bool = False, **kwargs: Any) -> Any:
@@ -73,6 +79,8 @@ def relayed_client(exchange: Exchange) -> redis.Redis:
         _Relay, exchange=exchange, decode_responses=True, protocol=2, driver_info=None
     )
     client = _this_thread.client = Redis(connection_pool=pool)
+    # Newest first, because it keeps a function's name that two libraries claim.
+    _this_thread.libraries = [*reversed(_libraries.values())]
     return client
 
 
@@ -93,6 +101,7 @@ def _with_source(command: list[bytes]) -> list[bytes]:
 
 
 _load, _run = ScriptCommands.script_load, Script.__call__
+_load_library = FunctionCommands.function_load
 
 
 @wraps(_load)
@@ -102,6 +111,16 @@ def _load_and_remember(client: Any, script: Any) -> Any:
         encode = client.get_encoder().encode
         _sources[encode(sha)] = bytes(encode(script))
     return sha
+
+
+@wraps(_load_library)
+def _load_library_and_remember(client: Any, code: Any, replace: Any = False) -> Any:
+    name = _load_library(client, code, replace)
+    if isinstance(name, str | bytes) and not isinstance(client, Redis):
+        encode = client.get_encoder().encode
+        _libraries.pop(encode(name), None)
+        _libraries[encode(name)] = bytes(encode(code))
+    return name
 
 
 @wraps(_run)
@@ -120,3 +139,4 @@ def _run_on_the_answers_client(
 
 ScriptCommands.script_load = _load_and_remember  # type: ignore[method-assign]
 Script.__call__ = _run_on_the_answers_client  # type: ignore[method-assign]
+FunctionCommands.function_load = _load_library_and_remember  # type: ignore[method-assign]

@@ -15,7 +15,7 @@ from helpers.practice._judge.verdict import Status
 
 MAX_ROUND_TRIPS = 1000
 # Housekeeping that no other client can observe. It is not counted, raced or shown.
-_UNCOUNTED = (b"SCRIPT", b"UNWATCH")
+_UNCOUNTED = (b"SCRIPT", b"FUNCTION", b"UNWATCH")
 
 Command = list[bytes]
 
@@ -137,7 +137,7 @@ class RemoteCall:
             self._in_multi = name == b"MULTI"
         if name in (b"WATCH", b"UNWATCH", b"EXEC", b"DISCARD"):
             self.watching = name == b"WATCH"
-        if name not in _UNCOUNTED and not isinstance(reply, NoScriptError):
+        if name not in _UNCOUNTED and not _is_unloaded(reply):
             self.commands.append(command)
             self._note(name, command, reply)
             self.round_trips += not self._counted
@@ -170,7 +170,7 @@ class RemoteCall:
         entry[2] = clip(_spell_reply(reply), 200)
         if command[0].upper() == b"EXEC" and reply is None:
             entry[2] = "aborted: a watched key changed"
-        if command[0].upper() in _UNCOUNTED or isinstance(reply, NoScriptError):
+        if command[0].upper() in _UNCOUNTED or _is_unloaded(reply):
             self._log.pop()
         return reply
 
@@ -222,6 +222,11 @@ class RemoteCall:
 def _endless(message: str) -> Failure:
     advice = "It was stopped. Look for a loop that never ends, or for a sleep or an input()."
     return Failure("endless loop", message, Status.TIMED_OUT, advice)
+
+
+def _is_unloaded(reply: Any) -> bool:
+    no_function = isinstance(reply, Exception) and "Function not found" in str(reply)
+    return no_function or isinstance(reply, NoScriptError)
 
 
 def _is_command(words: Any) -> bool:

@@ -16,7 +16,7 @@ from helpers.practice._judge.messages import LOOPBACK
 MAX_CONNECTIONS = 16
 # These would change the server, or the connection, in a way that outlasts a case.
 _REFUSED = frozenset(
-    b"ACL AUTH CLIENT CONFIG DEBUG FCALL FCALL_RO FUNCTION HELLO MIGRATE MONITOR MOVE PSUBSCRIBE"
+    b"ACL AUTH CLIENT CONFIG DEBUG HELLO MIGRATE MONITOR MOVE PSUBSCRIBE"
     b" QUIT REPLICAOF RESET RESTORE SELECT SHUTDOWN SLAVEOF SSUBSCRIBE SUBSCRIBE SWAPDB".split()
 )
 
@@ -34,6 +34,7 @@ class Server:
             self._r: Client = embedded_client(False, clock=lambda: self.now, driver_info=None)
         else:
             self._r = redis.Redis(LOOPBACK, port, protocol=2, retry=Retry(NoBackoff(), 0))
+            self._r.function_flush()  # They are left from another answer.
 
     def execute(self, connection: Hashable, command: list[bytes]) -> Any:
         """An answer's command. An error comes back as a value."""
