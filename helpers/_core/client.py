@@ -3,8 +3,7 @@
 import inspect
 from typing import Any, TypeAlias
 
-from redis.client import Pipeline
-from redis.cluster import ClusterPipeline
+import redis.asyncio
 from redis.exceptions import RedisClusterException, RedisError
 
 # redis.Redis or redis.RedisCluster. Their own hints mix in the async clients' awaitables.
@@ -12,14 +11,20 @@ Client: TypeAlias = Any
 
 # Some of a cluster client's errors are not a RedisError.
 REDIS_FAILURES = (RedisError, RedisClusterException)
+_PIPELINES = (
+    redis.client.Pipeline,
+    redis.cluster.ClusterPipeline,
+    redis.asyncio.client.Pipeline,
+    redis.asyncio.cluster.ClusterPipeline,
+)
 
 
-def check_client(r: object) -> Client:
+def check_client(r: object, *, asyncio_too: bool = False) -> Client:
     """Refuse what cannot answer at once. Such a client could drop a write with no error."""
     execute = getattr(r, "execute_command", None)
-    if inspect.iscoroutinefunction(execute):
+    if inspect.iscoroutinefunction(execute) and not asyncio_too:
         raise TypeError("r must be a redis.Redis or a redis.RedisCluster, not an asyncio client")
-    if not callable(execute) or isinstance(r, Pipeline | ClusterPipeline):
+    if not callable(execute) or isinstance(r, _PIPELINES):
         raise TypeError(f"r must be a redis.Redis or a redis.RedisCluster, not {type(r).__name__}")
     return r
 

@@ -1,5 +1,7 @@
 """Runs the ``.lua`` files that sit beside the reference implementations."""
 
+import copy
+import functools
 import hashlib
 import re
 from collections.abc import Sequence
@@ -44,6 +46,13 @@ class Script:
         self._once = not (repeatable or any("no-writes" in line for line in flags))
         self.source = "".join(f"{line}\n" for _, _, line in lines)
         self.sha = hashlib.sha1(self.source.encode(), usedforsecurity=False).hexdigest()
+
+    @functools.cached_property
+    def for_reading(self) -> "Script":
+        """This script for a call whose arguments make it write nothing, so it may be sent again."""
+        reader = copy.copy(self)
+        reader._once = False
+        return reader
 
     def __call__(
         self, r: Client, keys: Sequence[Any], args: Sequence[Any] = (), **options: Any

@@ -7,6 +7,7 @@ loading, a cluster's redirections) and loses that one.
 
 import asyncio
 import functools
+import random
 import sys
 import time
 import traceback
@@ -20,6 +21,7 @@ from redis.exceptions import ClusterDownError, MaxConnectionsError, ReadOnlyErro
 from helpers._core.client import Client
 
 POOL_WAIT_SECONDS = 5
+_JITTER = random.SystemRandom()
 
 
 class OutcomeUnknown(redis.ConnectionError, redis.TimeoutError):
@@ -59,8 +61,8 @@ async def send_async(r: Client, *command: Any, once: bool = True) -> Any:
 def _pauses() -> Iterator[float]:
     deadline, pause = time.monotonic() + POOL_WAIT_SECONDS, 0.001
     while time.monotonic() < deadline:
-        yield pause
-        pause = min(2 * pause, 0.05)
+        yield pause * (0.5 + _JITTER.random())  # or the waiters would all wake at once
+        pause = min(2 * pause, 0.2)
 
 
 def _unknown(cause: BaseException | None) -> OutcomeUnknown:
@@ -72,24 +74,27 @@ class _NoReply(Exception):
 
 
 def _execute(r: Client, command: tuple[Any, ...], once: bool, **options: Any) -> Any:
-    client = getattr(r.execute_command, "__self__", None) if once else None
-    if isinstance(client, redis.Redis | redis.RedisCluster | redis.asyncio.Redis):
-        twin = _twin(client)
-        return type(twin).execute_command(twin, *command, **options)
-    if isinstance(client, redis.asyncio.RedisCluster):
+    # A proxy for a client, such as a web framework's, hands out the client's own method.
+    client: Client = getattr(r.execute_command, "__self__", None) if once else None
+    if kind := _twin_class(client.__class__):
+        return kind.execute_command(_twin(client, kind), *command, **options)
+    if client is not None and isinstance(client, redis.asyncio.RedisCluster):
         return _once_on_async_cluster(client, command)
     return r.execute_command(*command, **options)
 
 
-def _twin(client: Client) -> Client:
+def _twin(client: Client, kind: Any) -> Client:
     """The same client, with the same pool and settings, but for what it does on a lost reply."""
-    twin: Client = object.__new__(_twin_class(client.__class__))
+    twin: Client = object.__new__(kind)
     twin.__dict__ = client.__dict__
     return twin
 
 
 @functools.cache
 def _twin_class(kind: Any) -> Any:
+    if not {redis.Redis, redis.RedisCluster, redis.asyncio.Redis} & set(kind.__mro__):
+        return None
+
     def parse_response(self: Client, *args: Any, **options: Any) -> Any:
         earlier = sys.exception()
         try:
@@ -107,7 +112,8 @@ def _twin_class(kind: Any) -> Any:
             raise
 
     def get_redis_connection(self: Client, node: Any) -> Client:
-        return _twin(kind.get_redis_connection(self, node))
+        client = kind.get_redis_connection(self, node)
+        return _twin(client, _twin_class(client.__class__))
 
     changes: dict[str, Any] = {"__del__": lambda self: None}  # the pool is not the twin's to close
     if issubclass(kind, redis.RedisCluster):

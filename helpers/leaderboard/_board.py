@@ -1,32 +1,44 @@
-"""The leaderboard. Each method checks its arguments, then runs a script from the lua folder."""
+"""The leaderboard. Each method checks its arguments, then runs one of the ``.lua`` files here."""
 
 import copy
 import dataclasses
+import json
 import math
 import uuid
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Any, Self
 
 from helpers._core import checks
-from helpers._core.client import Client, check_client
+from helpers._core.awaiting import AnyClient, Caller, blocking_or_async
+from helpers._core.checks import Id
 from helpers._core.entry import Entry
 from helpers._core.times import DAY, ClockFn, check_clock
-from helpers.leaderboard._changes import Change, Changes, checked_members, checked_rows
 from helpers.leaderboard._cursors import Page, read_after
-from helpers.leaderboard._data import read_data, write_data
 from helpers.leaderboard._merging import merge
-from helpers.leaderboard._store import MAX_BATCH, MAX_WRITES, Store, read_script, write_script
-from helpers.leaderboard._ties import SECOND_FIELD, TIES, from_prefix
+from helpers.leaderboard._store import (
+    MAX_ENTRIES,
+    TIES,
+    Change,
+    Changes,
+    Role,
+    Store,
+    board_script,
+    checked_data,
+    checked_members,
+)
 
-_PAGE = read_script("page")
-_AROUND = read_script("around")
-_BETWEEN = read_script("between")
-_PERCENTILE = read_script("percentile")
-_REMOVE = write_script("remove")
+_PAGE = board_script("page")
+_AROUND = board_script("around")
+_BETWEEN = board_script("between")
+_PERCENTILE = board_script("percentile")
+_REMOVE = board_script("remove")
 
 
-class Leaderboard:
+class Leaderboard(Caller[AnyClient]):
     """Members ranked by score. Writes return the resulting score; lists come best first.
+
+    A member or an event id is text, an int or a UUID, and comes back as text. With a client of
+    ``redis.asyncio``, await each call but ``draft`` and ``queue_top``.
 
     :param order: Which scores win: ``"high"`` or ``"low"``.
     :param ranks: How equal scores rank: ``"competition"`` (1, 2, 2, 4), ``"dense"``
@@ -45,7 +57,7 @@ class Leaderboard:
 
     def __init__(
         self,
-        r: Client,
+        r: AnyClient,
         name: str,
         order: str = "high",
         ranks: str = "competition",
@@ -56,8 +68,9 @@ class Leaderboard:
         horizon: int = DAY,
         clock: ClockFn | None = None,
     ) -> None:
+        super().__init__(r)
         self._store = Store(
-            check_client(r),
+            r,
             path=(checks.text("name", name),),
             group=name if group is None else checks.text("group", group),
             order=checks.one_of("order", order, ("high", "low")),
@@ -74,107 +87,132 @@ class Leaderboard:
         return self._store.keys.scores
 
     def __len__(self) -> int:
-        return int(self._store.r.zcard(self.key))
+        self._check_blocking("len(board)", "await board.size()")
+        return self.size()
 
-    def __contains__(self, member: str) -> bool:
+    def __contains__(self, member: Id) -> bool:
+        self._check_blocking("member in board", "await board.entry(member)")
         return self.entry(member) is not None
 
-    def set(self, member: str, score: float, *, second: float | None = None) -> int | float:
+    @blocking_or_async
+    async def set(self, member: Id, score: float, *, second: float | None = None) -> int | float:
         """Give the member this score, whatever it had."""
-        return self.set_many([Change(member, score, second=second)])[0]
+        rows = self._store.checked_rows("set", [Change(member, score, second=second)])
+        return (await self._store.set("set", rows))[0]
 
-    def best(self, member: str, score: float, *, second: float | None = None) -> int | float:
+    @blocking_or_async
+    async def best(self, member: Id, score: float, *, second: float | None = None) -> int | float:
         """Keep the better of this score and the member's old one."""
-        return self.best_many([Change(member, score, second=second)])[0]
+        rows = self._store.checked_rows("best", [Change(member, score, second=second)])
+        return (await self._store.set("best", rows))[0]
 
-    def add(
+    @blocking_or_async
+    async def add(
         self,
-        member: str,
+        member: Id,
         points: float,
-        event_id: str | None = None,
+        event_id: Id | None = None,
         *,
         second: float | None = None,
     ) -> int | float:
-        """Add points, starting from 0. An ``event_id`` that the board remembers adds nothing."""
-        return self.add_many([Change(member, points, event_id, second)])[0]
+        """Add points, starting from 0. An ``event_id`` counts once for each member."""
+        return (await self._store.add([Change(member, points, event_id, second)]))[0]  # add.lua
 
-    def remove(self, *members: str) -> int:
+    @blocking_or_async
+    async def remove(self, *members: Id) -> int:
         """Take members off the board, with their data. Returns how many were on it."""
-        return int(self._store.run(_REMOVE, self._store.keys, *checked_members(members)))
+        return int(await self._store.write(_REMOVE, *checked_members(members)))
 
-    def entry(self, member: str) -> Entry | None:
+    @blocking_or_async
+    async def entry(self, member: Id) -> Entry | None:
         """The member's score and rank, or ``None`` if it is not on the board."""
-        return next(iter(self.among([member])), None)
+        found = await self._store.look_up([member])
+        return found[0][0] if found else None
 
-    def top(self, n: int) -> list[Entry]:
+    @blocking_or_async
+    async def size(self) -> int:
+        """How many members there are. With a blocking client, ``len(board)`` is the same."""
+        return int(await self._command("ZCARD", self.key, once=False))
+
+    @blocking_or_async
+    async def top(self, n: int) -> list[Entry]:
         """The best ``n`` entries."""
-        return self.page(1, _size("n", n))
+        return self._store.entries(await self._store.read(_PAGE, 0, _size("n", n)))
 
-    def page(self, number: int, size: int) -> list[Entry]:
+    @blocking_or_async
+    async def page(self, number: int, size: int) -> list[Entry]:
         """One page of the board. The first is number 1, and one past the end is empty."""
         size = _size("size", size)
-        return self._store.entries(self._store.read(_PAGE, _skipped(number, size), size))
+        return self._store.entries(await self._store.read(_PAGE, _skipped(number, size), size))
 
-    def around(self, member: str, size: int) -> list[Entry]:
+    @blocking_or_async
+    async def around(self, member: Id, size: int) -> list[Entry]:
         """``size`` entries with the member in the middle, or as near it as the ends allow."""
-        reply = self._store.read(_AROUND, checks.text("member", member), _size("size", size))
+        reply = await self._store.read(
+            _AROUND, checks.identifier("member", member), _size("size", size)
+        )
         return self._store.entries(reply)
 
-    def among(self, members: Iterable[str]) -> list[Entry]:
+    @blocking_or_async
+    async def among(self, members: Iterable[Id]) -> list[Entry]:
         """The entries of those members who are on the board, with their whole-board ranks."""
-        return [entry for entry, _prefix in self._store.look_up(checked_members(members))]
+        return [entry for entry, _prefix in await self._store.look_up(members)]
 
     # That is the core. The rest is bulk writes, more ways to read, and whole-board changes.
 
-    def set_many(self, changes: Changes) -> list[int | float]:
+    @blocking_or_async
+    async def set_many(self, changes: Changes) -> list[int | float]:
         """``set`` for a mapping, pairs or :class:`Change` rows, sent 250 at a time."""
-        return self._store.write("set", checked_rows(self._store, "set", changes))
+        return await self._store.set("set", self._store.checked_rows("set", changes))
 
-    def best_many(self, changes: Changes) -> list[int | float]:
+    @blocking_or_async
+    async def best_many(self, changes: Changes) -> list[int | float]:
         """``best`` for a mapping, pairs or :class:`Change` rows, sent 250 at a time."""
-        return self._store.write("best", checked_rows(self._store, "best", changes))
+        return await self._store.set("best", self._store.checked_rows("best", changes))
 
-    def add_many(self, changes: Changes) -> list[int | float]:
+    @blocking_or_async
+    async def add_many(self, changes: Changes) -> list[int | float]:
         """``add`` for up to 250 rows. All of them are applied, or none."""
-        rows = checked_rows(self._store, "add", changes)
-        if len(rows) > MAX_WRITES:  # a later batch could overflow after an earlier one was written
-            raise ValueError(f"changes may hold at most {MAX_WRITES} rows, not {len(rows):,}")
-        return self._store.write("add", rows)
+        return await self._store.add(changes)
 
-    def after(self, cursor: str | None, size: int) -> Page:
+    @blocking_or_async
+    async def after(self, cursor: str | None, size: int) -> Page:
         """The entries after a cursor, or from the top for ``None``.
 
         Unlike a page number, a cursor keeps its place while other members come, go and move.
         """
-        return read_after(self._store, cursor, checks.whole("size", size, 1, MAX_BATCH))
+        return await read_after(self._store, cursor, checks.whole("size", size, 1, MAX_ENTRIES))
 
-    def between(
-        self, low: float, high: float, number: int = 1, size: int = MAX_BATCH
+    @blocking_or_async
+    async def between(
+        self, low: float, high: float, number: int = 1, size: int = MAX_ENTRIES
     ) -> list[Entry]:
         """A page of the entries with ``low <= score <= high``. An end may be infinite."""
         size = _size("size", size)
-        reply = self._store.read(_BETWEEN, *_score_range(low, high), _skipped(number, size), size)
+        reply = await self._store.read(
+            _BETWEEN, *_score_range(low, high), _skipped(number, size), size
+        )
         return self._store.entries(reply)
 
-    def count_between(self, low: float, high: float) -> int:
+    @blocking_or_async
+    async def count_between(self, low: float, high: float) -> int:
         """How many members have ``low <= score <= high``."""
-        return int(self._store.r.zcount(self.key, *_score_range(low, high)))
+        return int(await self._command("ZCOUNT", self.key, *_score_range(low, high), once=False))
 
-    def percentile(self, member: str) -> float | None:
+    @blocking_or_async
+    async def percentile(self, member: Id) -> float | None:
         """The percentage of members whose score is no better. The leader's is 100."""
-        reply = self._store.read(_PERCENTILE, checks.text("member", member))
+        reply = await self._store.read(_PERCENTILE, checks.identifier("member", member))
         if not reply:
             return None
         better, everyone = reply
         return float(100 * (everyone - better) / everyone)
 
-    def second(self, member: str) -> int | float | None:
+    @blocking_or_async
+    async def second(self, member: Id) -> int | float | None:
         """The member's second field, or ``None`` if it has none."""
-        store = self._store
-        found = store.look_up([checks.text("member", member)])
-        if not found or store.ties not in SECOND_FIELD:
-            return None
-        return from_prefix(found[0][1], store.order, store.ties)
+        found = await self._store.look_up([member])
+        return self._store.second_of(found[0][1]) if found else None
 
     def queue_top(self, pipeline: Any, n: int) -> Callable[[Any], list[Entry]]:
         """Queue ``top(n)`` as one command. Returns the function that reads its reply."""
@@ -184,22 +222,28 @@ class Leaderboard:
         pipeline.execute_command("EVAL", _PAGE.source, 4, *arguments)
         return store.entries
 
-    def set_data(self, data: Mapping[str, Any]) -> int:
+    @blocking_or_async
+    async def set_data(self, data: Mapping[Any, Any]) -> int:
         """Store a JSON value for each member that is on the board. Returns how many were."""
-        return write_data(self._store, data)
+        return await self._store.set_data(checked_data(data))
 
-    def data(self, members: Iterable[str]) -> dict[str, Any]:
+    @blocking_or_async
+    async def data(self, members: Iterable[Id]) -> dict[str, Any]:
         """The stored values of those members who have one."""
-        return read_data(self._store, members)
+        if not (names := checked_members(members)):
+            return {}
+        texts = await self._command("HMGET", self._store.keys.data, *names, once=False)
+        return {name: json.loads(text) for name, text in zip(names, texts, strict=True) if text}
 
-    def draft(self) -> "Leaderboard":
+    def draft(self) -> Self:
         """A new, empty board with this one's group and options, to fill and pass to ``replace``.
 
         If it is abandoned, it expires a day after its last write.
         """
-        return self._variant((self._store.path[0], f"draft-{uuid.uuid4().hex}"), lambda: DAY)
+        return self._variant(f"draft-{uuid.uuid4().hex}", Role("draft", lambda: DAY))
 
-    def replace(self, source: "Leaderboard") -> None:
+    @blocking_or_async
+    async def replace(self, source: "Leaderboard") -> None:
         """Move all of ``source`` here in one atomic step: scores, data and remembered event ids.
 
         The two need the same ``group``, ``order``, ``ties`` and ``cap``. This board's old
@@ -209,38 +253,57 @@ class Leaderboard:
         store = self._partner("source", source)
         if store.cap != self._store.cap:
             raise ValueError(f"source must have cap={self._store.cap}, not {store.cap}")
-        store.move_onto(self._store)
+        await self._store.replace_with(store)
 
-    def merge(self, sources: Iterable["Leaderboard"], how: str = "sum") -> None:
+    @blocking_or_async
+    async def merge(
+        self, sources: Iterable["Leaderboard"], how: str = "sum", *, missing_ok: bool = False
+    ) -> None:
         """Replace this board with each member's ``"sum"`` or ``"best"`` score over the sources.
 
         They need this board's ``group``, ``order`` and ``ties``. The result is built in small
         steps and then swapped in, so neither the server nor a reader of this board waits.
+        A source that is not there raises ``ValueError``, unless ``missing_ok`` or it is a season
+        that has yet to end.
         """
         checks.one_of("how", how, ("sum", "best"))
         if not isinstance(sources, Iterable):
             raise TypeError(f"sources must be a list of boards, not {type(sources).__name__}")
         stores = [self._partner("sources", source) for source in sources]
-        merge(self._store, stores, how, draft=self.draft()._store)
+        await merge(self._store, stores, how, missing_ok, draft=self.draft()._store)
 
-    def clear(self) -> None:
+    @blocking_or_async
+    async def clear(self) -> None:
         """Delete the board, with its options and remembered event ids."""
-        self._store.clear()
+        await self._store.clear()
 
     def _partner(self, argument: str, board: object) -> Store:
         if not isinstance(board, Leaderboard):
             raise TypeError(f"{argument}: expected a Leaderboard, not {type(board).__name__}")
-        self._store.check_partner(argument, board._store)
+        if board.is_async != self.is_async:
+            raise TypeError(f"{argument}: both clients must be blocking ones, or both asyncio's")
+        if board._store.keys == self._store.keys:
+            raise ValueError(f"{argument} must not be the board that is being replaced")
+        for option in ("group", "order", "ties"):
+            ours, theirs = getattr(self._store, option), getattr(board._store, option)
+            if ours != theirs:
+                raise ValueError(f"{argument} must have {option}={ours!r}, not {theirs!r}")
         return board._store
 
-    def _variant(self, path: tuple[str, ...], ttl: Callable[[], int]) -> "Leaderboard":
+    def _check_blocking(self, what: str, instead: str) -> None:
+        if self.is_async:
+            raise TypeError(f"{what} cannot wait for an asyncio client: use {instead}")
+
+    def _variant(self, label: str, role: Role) -> Self:
         board = copy.copy(self)
-        board._store = dataclasses.replace(self._store, path=path, ttl=ttl)
+        board._store = dataclasses.replace(
+            self._store, path=(self._store.path[0], label), role=role
+        )
         return board
 
 
 def _size(argument: str, size: int) -> int:
-    return checks.whole(argument, size, 0, MAX_BATCH)
+    return checks.whole(argument, size, 0, MAX_ENTRIES)
 
 
 def _skipped(number: int, size: int) -> int:

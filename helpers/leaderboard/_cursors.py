@@ -6,9 +6,9 @@ from typing import NamedTuple
 from helpers._core import checks
 from helpers._core.client import as_text
 from helpers._core.entry import Entry
-from helpers.leaderboard._store import Store, read_script
+from helpers.leaderboard._store import Store, board_script
 
-_AFTER = read_script("after")
+_AFTER = board_script("after")
 _VERSION = "1"
 
 
@@ -19,10 +19,10 @@ class Page(NamedTuple):
     cursor: str | None
 
 
-def read_after(store: Store, cursor: str | None, size: int) -> Page:
+async def read_after(store: Store, cursor: str | None, size: int) -> Page:
     before_all = ("+inf" if store.order == "high" else "-inf", "")
     place = before_all if cursor is None else _decode(cursor)
-    reply = store.read(_AFTER, *place, size + 1)  # one more shows whether this is the end
+    reply = await store.read(_AFTER, *place, size + 1)  # one more shows whether this is the end
     entries = store.entries(reply)
     if len(entries) <= size:
         return Page(entries, None)

@@ -1,71 +1,95 @@
 """Merging boards in small steps. One ZUNIONSTORE would stop the server until it had finished."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import islice
-from typing import Any
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from redis import RedisError
 
 from helpers._core import checks
-from helpers._core.client import as_text
-from helpers.leaderboard._data import read_data, write_data
-from helpers.leaderboard._store import MAX_BATCH, Row, Store
+from helpers._core.batches import steps
+from helpers._core.client import REDIS_FAILURES, as_number, as_text
+from helpers.leaderboard._store import MAX_ENTRIES, Row, Store, board_script
+
+_SCAN = board_script("scan")
 
 
-def merge(target: Store, sources: Sequence[Store], how: str, draft: Store) -> None:
+class Standing(NamedTuple):
+    score: int | float
+    prefix: str
+    data: str
+
+
+async def merge(
+    target: Store, sources: Sequence[Store], how: str, missing_ok: bool, draft: Store
+) -> None:
     if not sources:
         raise ValueError("sources must hold at least one board")
     if len({source.keys for source in sources}) < len(sources):
         raise ValueError("sources must not hold a board twice")
+    await target.look_up([])  # refuses a board that was made with other options
+
+    merged: dict[str, Standing] = {}
+    missing = []
     for source in sources:
-        source.look_up([])  # refuses a board that was opened with the wrong options
-    seen: set[str] = set()
+        standings = await _read_all(source)
+        if standings is None:
+            missing.append(source)
+            continue
+        for member, new in standings.items():
+            old = merged.get(member)
+            merged[member] = new if old is None else _combined(target, how, old, new)
+    # A season that has yet to end cannot have expired: nobody has played in it so far.
+    lost = [each for each in missing if not each.role.is_open() or len(missing) == len(sources)]
+    if lost and not missing_ok:
+        raise ValueError(
+            f"{lost[0].title} is not there: it is misspelt, has expired or was never written to. "
+            "To count it as empty, pass missing_ok=True"
+        )
+
+    rows: list[Row] = [
+        (member, checks.number(f"the sum for {member!r}", score), "", prefix)
+        for member, (score, prefix, _) in merged.items()
+    ]
+    data = [(member, each.data) for member, each in merged.items() if each.data]
     try:
-        for source in sources:
-            unseen = (member for member in _members(source) if member not in seen)
-            while members := list(dict.fromkeys(islice(unseen, MAX_BATCH))):
-                seen.update(members)
-                draft.write("set", _combined_rows(sources, members, how))
-                write_data(draft, _combined_data(sources, members))
-        if draft.r.exists(draft.keys.meta):
-            draft.move_onto(target)
-        else:
-            target.clear()
-    finally:
-        draft.clear()
+        await draft.set("set", rows)
+        for step in list(steps(data, MAX_ENTRIES)) or [[]]:  # an empty draft needs a write too
+            await draft.set_data(step)
+        await target.replace_with(draft)
+    except Exception:
+        with suppress(*REDIS_FAILURES):  # then it is left to expire
+            await draft.clear()
+        raise
 
 
-def _members(store: Store) -> Iterator[str]:
-    """Everyone who stays on the board during the scan, even if they move. Some repeat."""
-    if store.ties == "member":
-        pairs = store.r.zscan_iter(store.keys.scores, count=MAX_BATCH)
-    else:  # a move changes the element's prefix, and ZSCAN could then miss it
-        pairs = store.r.hscan_iter(store.keys.prefixes, count=MAX_BATCH)
-    return (as_text(member) for member, _ in pairs)
+async def _read_all(source: Store) -> dict[str, Standing] | None:
+    """Everyone who stays on the board while it is read, or ``None`` if there is no such board."""
+    standings = {}  # a scan may give a member twice
+    cursor, first_edition = "0", None
+    while True:
+        reply = await source.run(_SCAN, source.keys, cursor, MAX_ENTRIES)
+        if first_edition is None:
+            if not reply:
+                return None
+            first_edition = reply[0]
+        if not reply or reply[0] != first_edition:
+            raise RedisError(
+                f"{source.title} was lost, replaced or moved to another server while it was read, "
+                "so nothing was merged. Merge again."
+            )
+        cursor, words = as_text(reply[1]), map(as_text, reply[2])
+        for member, score, prefix, data in zip(words, words, words, words, strict=True):
+            standings[member] = Standing(as_number(score), prefix, data)
+        if cursor == "0":
+            return standings
 
 
-def _combined_rows(sources: Sequence[Store], members: list[str], how: str) -> list[Row]:
-    places = defaultdict(list)
-    for source in sources:
-        for entry, prefix in source.look_up(members):
-            places[entry.member].append((entry.score, prefix))
-
-    better, worse = (max, min) if sources[0].order == "high" else (min, max)
-    # A total is reached when the last of its parts is.
-    tie_break = worse if sources[0].ties == "earliest" else better
-    rows: list[Row] = []
-    for member, found in places.items():
-        if how == "best":
-            score, prefix = better(found)
-        else:
-            scores, prefixes = zip(*found, strict=True)
-            score = checks.number(f"the sum for {member!r}", sum(scores))
-            prefix = tie_break(prefixes)
-        rows.append((member, score, "", prefix))
-    return rows
-
-
-def _combined_data(sources: Sequence[Store], members: list[str]) -> dict[str, Any]:
-    data: dict[str, Any] = {}
-    for source in sources:
-        data |= read_data(source, members)
-    return data
+def _combined(target: Store, how: str, old: Standing, new: Standing) -> Standing:
+    better, worse = (max, min) if target.order == "high" else (min, max)
+    if how == "best":
+        score, prefix, _ = better(old, new)
+    else:  # a total is reached when the last of its parts is
+        tie_break = worse if target.ties == "earliest" else better
+        score, prefix = old.score + new.score, tie_break(old.prefix, new.prefix)
+    return Standing(score, prefix, new.data or old.data)

@@ -5,14 +5,17 @@ from datetime import date, datetime, time, timedelta, tzinfo
 from typing import Any
 
 from helpers._core import checks
-from helpers._core.client import Client
+from helpers._core.awaiting import AnyClient, Caller, blocking_or_async
 from helpers._core.daily import Calendar
-from helpers._core.times import ClockFn
+from helpers._core.keys import key
+from helpers._core.times import DAY, ClockFn
 from helpers.leaderboard._board import Leaderboard
-from helpers.leaderboard._store import DROP_TTL
+from helpers.leaderboard._store import Role
+
+MAX_SEASONS_BACK = 31  # in which an event id is looked for
 
 
-class Seasons:
+class Seasons(Caller[AnyClient]):
     """Boards that start afresh at midnight in a time zone, and expire some time after they end.
 
     :param period: ``"day"``, ``"week"`` (ISO weeks, from Monday) or ``"month"``.
@@ -24,12 +27,13 @@ class Seasons:
         which by default is ``name``.
 
     Wherever a method takes ``when``, that is an aware datetime, a date in ``tz``, or ``None``
-    for now.
+    for now. The first write records ``keep_days`` and ``tz``, and a write with others raises
+    ``ValueError``.
     """
 
     def __init__(
         self,
-        r: Client,
+        r: AnyClient,
         name: str,
         period: str = "week",
         tz: str | tzinfo = "UTC",
@@ -38,24 +42,51 @@ class Seasons:
         clock: ClockFn | None = None,
         **options: Any,
     ) -> None:
+        super().__init__(r)
         self._pattern = Leaderboard(r, name, clock=clock, **options)
-        self._name = name
         self._period = checks.one_of("period", period, ("day", "week", "month"))
         self._calendar = Calendar(tz, keep_days, clock)
+        zone = self._calendar.zone
+        self._options = (
+            f"keep_days={keep_days} tz={getattr(zone, 'key', None) or zone.tzname(None)}"
+        )
+        self._record = key("board", (self._pattern._store.group,), name, period, "seasons")
 
-    def board(self, when: date | None = None, *, back: int = 0) -> Leaderboard:
+    def board(self, when: date | None = None, *, back: int = 0) -> Leaderboard[AnyClient]:
         """The board of the season that holds ``when``, or of the one ``back`` seasons before."""
         start = self._start(when, back)
         end = datetime.combine(self._shift(start, 1), time.min, self._calendar.zone).timestamp()
-        return self._pattern._variant((self._name, self._label(start)), lambda: self._ttl(end))
+        role = Role(
+            self._options,
+            ttl=lambda: self._ttl(end),
+            record=(self._record,),
+            # An event that is dated "now" falls in another season when it is sent again.
+            neighbours=lambda: self._neighbours(start) if when is None else (),
+            is_open=lambda: self._calendar.now() < end,
+        )
+        return self._pattern._variant(self._label(start), role)
 
     def label(self, when: date | None = None, *, back: int = 0) -> str:
         """That season's name: ``2026-03-01``, ``2026-W09`` or ``2026-03``."""
         return self._label(self._start(when, back))
 
+    @blocking_or_async
+    async def take_over(self) -> None:
+        """Record this object's ``keep_days`` and ``tz`` in place of any others.
+
+        A season gets its new lifetime at its next write.
+        """
+        await self._command("SET", self._record, self._options, once=False)
+
+    def _neighbours(self, start: date) -> list[str]:
+        """The earlier seasons within the horizon, and the next: another clock may be ahead."""
+        shortest = {"day": 1, "week": 7, "month": 28}[self._period] * DAY
+        back = min(math.ceil(self._pattern._store.horizon / shortest), MAX_SEASONS_BACK)
+        return [self._label(self._shift(start, n)) for n in range(-back, 2) if n]
+
     def _ttl(self, end: float) -> int:
         if not self._calendar.keep_seconds:
-            return DROP_TTL
+            return 0
         return math.ceil(max(end - self._calendar.now(), 0) + self._calendar.keep_seconds)
 
     def _start(self, when: date | None, back: int) -> date:

@@ -1,48 +1,54 @@
-"""One board's keys, and the calls to the scripts that read and write them."""
+"""One board as Redis holds it: its keys, its rows and prefixes, and the calls to its scripts."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+import json
+import struct
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
-from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-from redis.exceptions import ResponseError
-
-from helpers._core.batches import steps
+from helpers._core import checks
+from helpers._core.awaiting import Caller
+from helpers._core.batches import batch, steps
+from helpers._core.checks import Id
 from helpers._core.client import Client, as_number, as_text
 from helpers._core.entry import Entry
 from helpers._core.keys import key
 from helpers._core.lua import Script
 from helpers._core.times import ClockFn, read_clock
-from helpers.leaderboard._ties import PREFIX_WIDTH
 
-# Redis serves nobody else while a script runs, so no call handles more entries than this.
-MAX_BATCH = 1_000
+# Redis serves nobody else while a script runs, so no call handles more than this.
+MAX_ENTRIES = 1_000
 MAX_WRITES = 250  # a change takes about a dozen commands
+MAX_DATA_BYTES = 4_096
 
-# In place of a TTL: take away one that an earlier write set.
-DROP_TTL = -1
+SECOND_FIELD = ("second_high", "second_low")
+TIES = ("member", "earliest", *SECOND_FIELD)
+PREFIX_WIDTH = 16
+_SIGN_BIT, _ALL_BITS = 1 << 63, (1 << 64) - 1
 
-# Member, value, event id and prefix, as write.lua takes them. The last two may be empty.
+
+def board_script(name: str) -> Script:
+    return Script(__file__, "prelude.lua", f"{name}.lua")
+
+
+_ADD, _SET, _SET_DATA = board_script("add"), board_script("set"), board_script("set_data")
+_AMONG, _REPLACE = board_script("among"), board_script("replace")
+
+
+class Change(NamedTuple):
+    """One row of a bulk write. ``value`` is the score, or for ``add_many`` the points."""
+
+    member: Id
+    value: float
+    event_id: Id | None = None
+    second: float | None = None
+
+
+Changes: TypeAlias = Mapping[Any, float] | Iterable[tuple[Any, ...]]
+# Member, value, event id and prefix, as the scripts take them. The last two may be empty.
 Row: TypeAlias = tuple[str, int | float, str, str]
-
-LUA = Path(__file__).with_name("lua")
-READING = (LUA / "board.lua", LUA / "reading.lua")
-WRITING = (LUA / "board.lua", LUA / "writing.lua")
-
-
-def read_script(name: str) -> Script:
-    return Script(__file__, *READING, f"lua/{name}.lua")
-
-
-def write_script(name: str) -> Script:
-    return Script(__file__, *WRITING, f"lua/{name}.lua")
-
-
-_AMONG = read_script("among")
-_WRITE = write_script("write")
-_REPLACE = write_script("replace")
 
 
 class Keys(NamedTuple):
@@ -54,18 +60,32 @@ class Keys(NamedTuple):
     events: str
 
 
-@dataclass(frozen=True)
-class Store:
+class Role(NamedTuple):
+    """What a draft or a season adds to a board."""
+
+    text: str = ""  # "draft", or the options that all of a name's seasons must share
+    ttl: Callable[[], int] = lambda: 0  # seconds to live after a write; 0 is for ever
+    record: tuple[str, ...] = ()  # the key that holds those options
+    neighbours: Callable[[], Sequence[str]] = tuple  # labels of seasons whose event ids also count
+    is_open: Callable[[], bool] = bool  # whether it is a season that has yet to end
+
+
+@dataclass
+class Store(Caller):
     r: Client
     group: str
-    path: tuple[str, ...]  # the name, then a season's label if there is one
+    path: tuple[str, ...]  # the name, then a season's or a draft's label
     order: str
     ranks: str
     ties: str
     cap: int | None
     horizon: int
     clock: ClockFn | None
-    ttl: Callable[[], int] = lambda: 0  # seconds to live after a write; 0 sets no TTL
+    role: Role = field(default_factory=Role)
+    draft_writes: int = field(default=0, init=False)  # Redis must still have them all at the swap
+
+    def __post_init__(self) -> None:
+        super().__init__(self.r)
 
     @cached_property
     def keys(self) -> Keys:
@@ -76,17 +96,89 @@ class Store:
         """What decides the stored form. Every script compares it with the board's own."""
         return f"v1 order={self.order} ties={self.ties} cap={self.cap}"
 
-    def run(self, script: Script, keys: Sequence[str], *args: object) -> Any:
-        try:
-            return script(self.r, keys, (self.options, *args))
-        except ResponseError as error:
-            if not str(error).startswith("BOARD "):
-                raise
-            reason = str(error).removeprefix("BOARD ")
-            raise ValueError(f"board {' '.join(self.path)!r}: {reason}") from None
+    @property
+    def title(self) -> str:
+        return f"board {' '.join(self.path)!r}"
 
-    def read(self, script: Script, *args: object) -> Any:
-        return self.run(script, self.keys[:4], self.ranks, *args)
+    async def run(self, script: Script, keys: Sequence[str], *args: object) -> Any:
+        try:
+            return await self._script(script, keys, (self.options, *args))
+        except ValueError as refusal:
+            raise ValueError(f"{self.title}: {refusal}") from None
+
+    # Writing
+
+    async def write(self, script: Script, *args: object, also: Sequence[str] = ()) -> Any:
+        role = self.role
+        keys = (*self.keys, *also, *role.record)
+        reply = await self.run(script, keys, role.ttl(), role.text, *args)
+        self.draft_writes += role.text == "draft"
+        return reply
+
+    async def add(self, changes: Changes) -> list[int | float]:
+        rows = self.checked_rows("add", changes)
+        if len(rows) > MAX_WRITES:  # a later step could overflow after an earlier one was written
+            raise ValueError(f"changes may hold at most {MAX_WRITES} rows, not {len(rows):,}")
+        if not rows:
+            return []
+        labels = self.role.neighbours() if any(event_id for _, _, event_id, _ in rows) else ()
+        also = [key("board", (self.group,), self.path[0], label, "events") for label in labels]
+        scores = await self.write(_ADD, self._now(), self.horizon, *chain(*rows), also=also)
+        return [as_number(score) for score in scores]
+
+    async def set(self, verb: str, rows: Sequence[Row]) -> list[int | float]:
+        scores = []
+        for step in steps(rows, MAX_WRITES):
+            scores += await self.write(_SET, self._now(), verb, *chain(*step))
+        return [as_number(score) for score in scores]
+
+    async def set_data(self, texts: Iterable[tuple[str, str]]) -> int:
+        return int(await self.write(_SET_DATA, *chain(*texts)))
+
+    async def replace_with(self, source: "Store") -> None:
+        # On this board's server, so that a source that lives on another is refused as unwritten.
+        role = self.role
+        keys = (*source.keys, *self.keys, *role.record)
+        args = (self.options, role.ttl(), role.text, source.draft_writes)
+        try:
+            await self._script(_REPLACE, keys, args)
+        except ValueError as refusal:
+            raise ValueError(f"{source.title} cannot replace {self.title}: {refusal}") from None
+        self.draft_writes, source.draft_writes = int(role.text == "draft"), 0
+
+    async def clear(self) -> None:
+        await self._command("UNLINK", *self.keys)
+        self.draft_writes = 0
+
+    def _now(self) -> int | str:
+        """In microseconds. With no clock, the script asks the server."""
+        return "" if self.clock is None else round(read_clock(self.clock) * 1e6)
+
+    def checked_rows(self, verb: str, changes: Changes) -> list[Row]:
+        rows = changes.items() if isinstance(changes, Mapping) else changes
+        if not isinstance(rows, Iterable):
+            raise TypeError(f"changes must be a mapping or an iterable, not {type(rows).__name__}")
+        return [self._checked_row(verb, row) for row in rows]
+
+    def _checked_row(self, verb: str, row: object) -> Row:
+        if not isinstance(row, tuple | list) or not 2 <= len(row) <= len(Change._fields):
+            raise TypeError(f"changes must hold (member, value) pairs or Change rows: {row!r:.60}")
+        member, value, event_id, second = Change(*row)
+        if event_id is not None and verb != "add":
+            raise ValueError(f"event_id is for add, not {verb}")
+        if second is not None and self.ties not in SECOND_FIELD:
+            raise ValueError(f"second needs ties='second_high' or 'second_low', not {self.ties!r}")
+        return (
+            checks.identifier("member", member),
+            checks.number("points" if verb == "add" else "score", value),
+            "" if event_id is None else checks.identifier("event_id", event_id),
+            "" if second is None else self._to_prefix(checks.number("second", second)),
+        )
+
+    # Reading
+
+    async def read(self, script: Script, *args: object) -> Any:
+        return await self.run(script, self.keys[:4], self.ranks, *args)
 
     def entries(self, reply: Any) -> list[Entry]:
         """Rank a slice of the board, given the position and the rank of its first entry."""
@@ -101,37 +193,51 @@ class Store:
             entries.append(Entry(as_text(element)[start:], score, rank))
         return entries
 
-    def look_up(self, members: Sequence[str]) -> list[tuple[Entry, str]]:
+    async def look_up(self, members: Iterable[Id]) -> list[tuple[Entry, str]]:
         """The entry and the prefix of each member that is on the board, best first."""
+        rows = await self.read(_AMONG, *checked_members(members))
         return [
             (Entry(as_text(member), as_number(score), rank), as_text(prefix))
-            for _position, member, score, rank, prefix in sorted(self.read(_AMONG, *members))
+            for _position, member, score, rank, prefix in sorted(rows)
         ]
 
-    def write(self, verb: str, rows: Sequence[Row]) -> list[int | float]:
-        scores = []
-        for step in steps(rows, MAX_WRITES):
-            header = (verb, self.ttl(), self.horizon, self._microseconds())
-            scores += self.run(_WRITE, self.keys, *header, *chain.from_iterable(step))
-        return [as_number(score) for score in scores]
+    # A second field as a prefix: 16 hex digits that sort, as text, the way the board reads
 
-    def _microseconds(self) -> int | str:
-        if self.clock is None:
-            return ""  # the script asks the server
-        return round(read_clock(self.clock) * 1e6)
+    def _to_prefix(self, second: float) -> str:
+        # Adding 0.0 turns -0.0 into 0.0, which has other bits.
+        bits = int.from_bytes(struct.pack(">d", second * self._direction + 0.0))
+        # A double's bits sort as its value does, once the negative ones are turned round.
+        bits ^= _ALL_BITS if bits & _SIGN_BIT else _SIGN_BIT
+        return f"{bits:016x}"
 
-    def move_onto(self, target: "Store") -> None:
-        # On the target's server, so that a source that lives on another is refused as unwritten.
-        replace(self, r=target.r).run(_REPLACE, self.keys + target.keys, target.ttl())
+    def second_of(self, prefix: str) -> int | float | None:
+        if self.ties not in SECOND_FIELD or (bits := int(prefix, 16)) in (0, _ALL_BITS):
+            return None  # those two stand last in a tie: no second field was given
+        bits ^= _SIGN_BIT if bits & _SIGN_BIT else _ALL_BITS
+        return as_number(struct.unpack(">d", bits.to_bytes(8))[0] * self._direction)
 
-    def clear(self) -> None:
-        self.r.execute_command("UNLINK", *self.keys)
+    @property
+    def _direction(self) -> int:
+        return 1 if self.ties == f"second_{self.order}" else -1
 
-    def check_partner(self, argument: str, other: "Store") -> None:
-        """Raise unless the other board's entries could stand on this one."""
-        if other.keys == self.keys:
-            raise ValueError(f"{argument} must not be the board that is being replaced")
-        for option in ("group", "order", "ties"):
-            ours, theirs = getattr(self, option), getattr(other, option)
-            if ours != theirs:
-                raise ValueError(f"{argument} must have {option}={ours!r}, not {theirs!r}")
+
+def checked_members(members: Iterable[Id]) -> list[str]:
+    """The members in their order, each once."""
+    listed = batch("members", members, MAX_ENTRIES)
+    return list(dict.fromkeys(checks.identifier("member", member) for member in listed))
+
+
+def checked_data(data: Mapping[Any, Any]) -> list[tuple[str, str]]:
+    """Each member with its value as JSON."""
+    if not isinstance(data, Mapping):
+        raise TypeError(f"data must map members to values, not be a {type(data).__name__}")
+    members = batch("data", data, MAX_ENTRIES)
+    return [(checks.identifier("member", member), _as_json(data[member])) for member in members]
+
+
+def _as_json(value: object) -> str:
+    try:
+        text = json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    except (TypeError, ValueError) as error:
+        raise type(error)(f"data must be fit for JSON: {error}") from None
+    return checks.text("data, as JSON,", text, MAX_DATA_BYTES)

@@ -25,6 +25,11 @@ class Bookmark(NamedTuple):
     position: int
     stamp: str
 
+    @property
+    def order(self) -> str:
+        """The ledger's order, if the stamp ends with it, or else ``""``."""
+        return self.stamp.partition("-")[2]
+
 
 START = Bookmark(0, "")
 
@@ -42,10 +47,13 @@ class Journal:
             " ON CONFLICT (board) DO UPDATE SET built = ledger_boards.built"
         )
 
-    def append(self, member: str, points: int, award_id: str) -> int:
+    def append(
+        self, member: str, points: int, award_id: str, order: str, order_checked: bool
+    ) -> int:
         """Add the award unless its id is there already. Returns the member's total."""
         # Not a SEQUENCE: with one, 8 can commit before 7, and a relay that saw 8 would skip 7.
         self.lock()
+        end = self.check_order(order)
         earlier = self._select("member, points", "award_id = :id", id=award_id).first()
         if earlier is not None:
             if tuple(earlier) != (member, points):
@@ -53,18 +61,37 @@ class Journal:
                     f"award_id {award_id!r} already gave {earlier.points} to {earlier.member!r}"
                 )
             return self.total(member)
-        position = self.end().position + 1
         total = self.total(member) + points
         if abs(total) >= EXACT_LIMIT:
             raise ValueError(f"points would take {member!r} to 2**53 in size or more")
-        award = Award(position, award_id, member, points, total)
+        award = Award(end.position + 1, award_id, member, points, total)
+        # Where the rows name no order, only a board in Redis knows it, and we must not guess.
+        is_sure = end.order or order_checked or (end == START and not self.was_built())
         self._run(
             "INSERT INTO ledger_awards (board, position, award_id, member, points, total, stamp)"
             " VALUES (:board, :position, :award_id, :member, :points, :total, :stamp)",
             **award._asdict(),
-            stamp=secrets.token_hex(8),
+            stamp=_stamp(order if is_sure else ""),
         )
         return total
+
+    def check_order(self, order: str) -> Bookmark:
+        """Raise if the newest award names another order. Returns that award's place."""
+        end = self.end()
+        if end.order not in ("", order):
+            raise ValueError(
+                f"ledger {self._board!r} has order={end.order!r}, not {order!r}. "
+                "To change it, call take_over()"
+            )
+        return end
+
+    def change_order(self, order: str) -> None:
+        self.lock()
+        self._run(
+            "UPDATE ledger_awards SET stamp = :stamp WHERE board = :board AND position = :position",
+            stamp=_stamp(order),
+            position=self.end().position,
+        )
 
     def total(self, member: str) -> int:
         latest = "member = :member ORDER BY position DESC LIMIT 1"
@@ -112,3 +139,7 @@ class Journal:
 
     def _run(self, statement: str, **values: object) -> CursorResult[Any]:
         return self._connection.execute(text(statement), {"board": self._board, **values})
+
+
+def _stamp(order: str) -> str:
+    return secrets.token_hex(8) + (f"-{order}" if order else "")

@@ -12,12 +12,13 @@ from uuid import uuid4
 from sqlalchemy import Connection, Engine
 
 from helpers._core import checks
-from helpers._core.client import REDIS_FAILURES, Client
+from helpers._core.checks import Id
+from helpers._core.client import REDIS_FAILURES, Client, check_client
 from helpers.leaderboard import Leaderboard
 from helpers.ledger._drift import Drift, find_drift
 from helpers.ledger._journal import Award, Bookmark, Journal
 from helpers.ledger._mirror import BATCH, Mirror
-from helpers.ledger._schema import install
+from helpers.ledger._schema import check_transaction, install
 
 DRAFT_TTL = 3_600  # clears away the work of a rebuild that was killed
 log = logging.getLogger("helpers.ledger")
@@ -30,32 +31,42 @@ class Ledger:
     the ledger. Making a ledger creates its tables if need be, and does not touch Redis.
 
     :param engine: A SQLAlchemy engine for SQLite or PostgreSQL.
-    :param order: Which totals win: ``"high"`` or ``"low"``.
+    :param order: Which totals win: ``"high"`` or ``"low"``. The first award fixes it.
     :param ranks: How equal totals rank: ``"competition"``, ``"dense"`` or ``"ordinal"``.
     """
 
     def __init__(
         self, r: Client, engine: Engine, name: str, order: str = "high", ranks: str = "competition"
     ) -> None:
-        self._r, self._engine, self._order = r, engine, order
-        self._name = _sql_text("name", name, max_bytes=500)
+        self._r, self._engine, self._order = check_client(r), engine, order
+        self._name = _sql_text("name", checks.text("name", name, max_bytes=500))
         # The prefix keeps a rebuild from replacing an ordinary board of the same name.
         self._group = f"ledger/{name}"
         self.board = Leaderboard(r, self._group, order, ranks)
-        self._live = Mirror(self.board)
+        self._live = Mirror(r, self.board)
+        self._order_checked = False
         install(engine)
 
-    def award(self, member: str, points: int, award_id: str) -> int:
+    def award(self, member: Id, points: int, award_id: Id) -> int:
         """``record``, then ``relay``. If Redis fails, that is logged, and the award waits."""
+        failure = None
+        try:
+            if not self._order_checked:
+                self._check_order()
+        except REDIS_FAILURES as error:
+            failure = error
         total = self.record(member, points, award_id)
         try:
-            self.relay()
+            if failure is None:
+                self.relay()
         except REDIS_FAILURES as error:
-            log.warning("Award %r is safe in SQL, but Redis failed: %s", award_id, error)
+            failure = error
+        if failure is not None:
+            log.warning("Award %r is safe in SQL, but Redis failed: %s", award_id, failure)
         return total
 
     def record(
-        self, member: str, points: int, award_id: str, *, connection: Connection | None = None
+        self, member: Id, points: int, award_id: Id, *, connection: Connection | None = None
     ) -> int:
         """Write an award to SQL alone, once per ``award_id``. Returns the member's total.
 
@@ -63,24 +74,27 @@ class Ledger:
         """
         member, award_id = _sql_text("member", member), _sql_text("award_id", award_id)
         points = checks.whole("points", points, low=1 - checks.EXACT_LIMIT)
+        award = (member, points, award_id, self._order, self._order_checked)
         if connection is None:
             with self._journal() as journal:
-                return journal.append(member, points, award_id)
+                return journal.append(*award)
         if not isinstance(connection, Connection):
             raise TypeError(f"connection must be a Connection, not {type(connection).__name__}")
-        return Journal(connection, self._name).append(member, points, award_id)
+        check_transaction("connection", connection)
+        return Journal(connection, self._name).append(*award)
 
     def relay(self) -> None:
         """Put every award committed so far on the board, rebuilding it if Redis has lost it."""
         with self._journal() as journal:
-            goal = journal.end().position
+            goal = journal.check_order(self._order).position
         if not self._catch_up(self._live, goal):
             self.rebuild()
 
     def rebuild(self) -> None:
         """Build the board afresh from SQL, out of sight, and swap it in. Awards may go on."""
+        self._check_order()
         board = Leaderboard(self._r, f"draft/{uuid4().hex}", self._order, group=self._group)
-        draft = Mirror(board, DRAFT_TTL)
+        draft = Mirror(self._r, board, DRAFT_TTL)
         try:
             with self._journal() as journal:
                 reached = journal.end()
@@ -104,6 +118,14 @@ class Ledger:
                 board.clear()
             raise
 
+    def take_over(self) -> None:
+        """Make this object's ``order`` the ledger's, and rebuild the board in that order."""
+        with self._journal() as journal:
+            journal.change_order(self._order)
+            if not journal.end().order:
+                self.board.clear()
+        self.rebuild()
+
     def drift(self) -> list[Drift]:
         """The members whose score is wrong, by name. An award on its way is not drift."""
         return find_drift(self._journal, self._live)
@@ -124,7 +146,7 @@ class Ledger:
         with self._journal() as journal:
             return journal.after(reached.position if journal.holds(reached) else 0, limit)
 
-    def total(self, member: str) -> int:
+    def total(self, member: Id) -> int:
         """The member's total according to SQL: 0 if it has no awards."""
         with self._journal() as journal:
             return journal.total(_sql_text("member", member))
@@ -133,6 +155,14 @@ class Ledger:
         """Every member's total according to SQL."""
         with self._journal() as journal:
             return journal.totals(journal.end().position)
+
+    def _check_order(self) -> None:
+        """Raise if the ledger has another order. Where its rows name none, its board knows."""
+        with self._journal() as journal:
+            ask_redis = not journal.check_order(self._order).order and journal.was_built()
+        if ask_redis:
+            self._live.bookmark()
+        self._order_checked = True
 
     def _catch_up(self, mirror: Mirror, goal: int) -> bool:
         """Bring a board up to a position. False if it has no bookmark in this ledger."""
@@ -158,8 +188,8 @@ def _send_batch(journal: Journal, mirror: Mirror, reached: Bookmark) -> None:
     mirror.advance(reached, journal.bookmark(awards[-1].position), totals)
 
 
-def _sql_text(argument: str, value: object, max_bytes: int = checks.MAX_TEXT_BYTES) -> str:
-    text = checks.text(argument, value, max_bytes)
+def _sql_text(argument: str, value: object) -> str:
+    text = checks.identifier(argument, value)
     if "\0" in text:
         raise ValueError(f"{argument} must not hold a NUL character: PostgreSQL cannot store one")
     return text

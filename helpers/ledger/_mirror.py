@@ -8,47 +8,52 @@ from itertools import chain
 
 from redis import RedisError
 
-from helpers._core.client import as_number, as_text
+from helpers._core.client import Client, as_number, as_text
 from helpers._core.lua import Script
 from helpers.leaderboard import Leaderboard
-from helpers.leaderboard._extending import MAX_BATCH, REPLACING, WRITING, store_of
+from helpers.leaderboard.extending import MAX_ENTRIES, PRELUDE, REPLACE, run
 from helpers.ledger._journal import START, Bookmark
 
-BATCH = MAX_BATCH
+BATCH = MAX_ENTRIES
 # What a board with no bookmark reports. No ledger holds it.
 NOWHERE = Bookmark(-1, "")
 
-_START = (*WRITING, "lua/bookmark.lua")
-_LOOK = Script(__file__, *_START, "lua/look.lua")
-_ADVANCE = Script(__file__, *_START, "lua/guard.lua", "lua/advance.lua")
-_REPLACE = Script(__file__, *_START, "lua/guard.lua", REPLACING)
+_LOOK = Script(__file__, PRELUDE, "prelude.lua", "look.lua")
+_ADVANCE = Script(__file__, PRELUDE, "prelude.lua", "advance.lua")
+_REPLACE = Script(__file__, PRELUDE, "prelude.lua", "guard.lua", REPLACE)
 
 
 class Mirror:
     """A board and its bookmark. With a ``ttl``, it goes that long after its last write."""
 
-    def __init__(self, board: Leaderboard, ttl: int = 0) -> None:
-        self._store, self._ttl = store_of(board), ttl
+    def __init__(self, r: Client, board: Leaderboard, ttl: int = 0) -> None:
+        self._r, self._board, self._ttl = r, board, ttl
 
     def bookmark(self) -> Bookmark:
         return self.look([])[0]
 
     def look(self, members: Sequence[str]) -> tuple[Bookmark, dict[str, int | float]]:
         """The bookmark and these members' scores, read at one instant."""
-        stored, *scores = map(as_text, self._store.run(_LOOK, self._store.keys, *members))
+        stored, *scores = map(as_text, run(_LOOK, [self._board], *members))
         position, _, stamp = stored.partition(":")
         found = {m: as_number(score) for m, score in zip(members, scores, strict=True) if score}
         return Bookmark(int(position), stamp) if stored else NOWHERE, found
 
     def scan(self) -> dict[str, float]:
         """Every score, read a little at a time, and so not all from the same instant."""
-        pairs = self._store.r.zscan_iter(self._store.keys.scores, count=BATCH)
+        pairs = self._r.zscan_iter(self._board.key, count=BATCH)
         return {as_text(member): score for member, score in pairs}
 
     def advance(self, old: Bookmark, new: Bookmark, totals: Mapping[str, int]) -> bool:
         """Set the totals and the bookmark. Does nothing if the bookmark is no longer ``old``."""
-        arguments = (self._ttl, _stored(old), _stored(new), *chain.from_iterable(totals.items()))
-        return bool(self._store.run(_ADVANCE, self._store.keys, *arguments))
+        arguments = (
+            self._ttl,
+            "",
+            _stored(old),
+            _stored(new),
+            *chain.from_iterable(totals.items()),
+        )
+        return bool(run(_ADVANCE, [self._board], *arguments))
 
     def fill(self, totals: Mapping[str, int], upto: Bookmark) -> None:
         """Load an empty board. Each batch checks that the one before it is still there."""
@@ -61,7 +66,7 @@ class Mirror:
 
     def move_onto(self, live: "Mirror", at: Bookmark) -> None:
         """Become the live board in one step, provided that this one has reached ``at``."""
-        _check(self._store.run(_REPLACE, self._store.keys + live._store.keys, 0, _stored(at)))
+        _check(run(_REPLACE, [self._board, live._board], 0, "", 0, _stored(at)))
 
 
 def _stored(bookmark: Bookmark) -> str:

@@ -12,7 +12,7 @@ CREATE TABLE IF NOT EXISTS ledger_awards (
     member   TEXT   NOT NULL,
     points   BIGINT NOT NULL,
     total    BIGINT NOT NULL,  -- the member's total after this award
-    stamp    TEXT   NOT NULL,  -- random: tells this row from another database's at this position
+    stamp    TEXT   NOT NULL,  -- random, to tell it from another database's row, then the order
     PRIMARY KEY (board, position),
     UNIQUE (board, award_id)
 );

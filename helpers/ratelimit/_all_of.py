@@ -1,16 +1,14 @@
 """Several limits, checked in one atomic step."""
 
-from typing import Any
-
+from helpers._core.awaiting import AnyClient
 from helpers._core.lua import Script
-from helpers.ratelimit._interface import Limiter
-from helpers.ratelimit._limiters import Algorithm
+from helpers.ratelimit._limiters import Algorithm, Limiter
 
 MAX_LIMITERS = 16
 
 _DECIDE = Script(
     __file__,
-    "shared.lua",
+    "prelude.lua",
     "fixed_window.lua",
     "sliding_log.lua",
     "sliding_counter.lua",
@@ -19,25 +17,24 @@ _DECIDE = Script(
 )
 
 
-class AllOf(Limiter):
+class AllOf(Limiter[AnyClient]):
     """Allows a call when every one of ``limiters`` does. If one refuses, none is charged.
 
     They must share a client, a clock, an ``on_error`` and a name: the name keeps an identity's
     keys on one node of a cluster. A decision has the least ``remaining`` and the longest waits.
     """
 
-    def __init__(self, *limiters: Algorithm) -> None:
+    _decider = _DECIDE
+
+    def __init__(self, *limiters: Algorithm[AnyClient]) -> None:
         _check_compatible(limiters)
         first, least = limiters[0], min(limiter.limit for limiter in limiters)
         super().__init__(first._r, first._name, least, first._clock, first.on_error)
         self._limiters = limiters
-        self._rules = tuple(part for each in limiters for part in (each._kind, *each._rule))
+        self._rule = (b"all", *(part for each in limiters for part in (each._kind, *each._rule)))
 
     def _keys(self, identity: str) -> list[bytes]:
         return [key for limiter in self._limiters for key in limiter._keys(identity)]
-
-    def _run(self, identity: str, call: tuple[Any, ...]) -> list[int]:
-        return _DECIDE(self._r, self._keys(identity), self._rules + call)
 
     def __repr__(self) -> str:
         return f"AllOf({', '.join(map(repr, self._limiters))})"

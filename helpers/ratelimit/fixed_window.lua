@@ -1,6 +1,11 @@
 -- One count, which starts again in each window.
 -- Stored: the time of the last hit, what its window has used, and 0.
-function algorithms.fixed(key, limit, per, cost, spend)
+--
+-- KEYS: the identity's state.  ARGV: limit, per, then the call.
+-- Reply: {remaining, retry, reset, more}. Times are in microseconds.
+-- From prelude.lua: the call, now, NEVER, ALONE, answer, split, join, ttl_ms.
+
+local function fixed_window(key, limit, per, cost, spend)
   local last, used = split(redis.call('GET', key))
   local at = now > last and now or last
   local start = at - at % per
@@ -16,5 +21,8 @@ function algorithms.fixed(key, limit, per, cost, spend)
     used = used + cost
     redis.call('SET', key, join(at, used, 0), 'PX', ttl_ms(until_end))
   end
-  return used < limit and limit - used or 0, retry, used > 0 and until_end or 0
+  local reset = used > 0 and until_end or 0
+  return used < limit and limit - used or 0, retry, reset, reset
 end
+
+if ALONE then return answer(fixed_window) end

@@ -2,13 +2,17 @@
 -- has dripped in since the last.
 -- Stored: the time of the last hit, the tokens missing then, and the part of the next token that
 -- had arrived, in units of 1/per. Whole numbers, so no fraction is ever rounded away.
+--
+-- KEYS: the identity's state.  ARGV: limit, per, then the call.
+-- Reply: {remaining, retry, reset, more}. Times are in microseconds.
+-- From prelude.lua: the call, now, NEVER, ALONE, answer, split, join, ttl_ms, multiply_divide.
 
 local function time_to_gain(tokens, part, limit, per)
   local time, rest = multiply_divide(tokens, per, limit)
   return time + math.ceil((rest - part) / limit)
 end
 
-function algorithms.bucket(key, limit, per, cost, spend)
+local function token_bucket(key, limit, per, cost, spend)
   local last, missing, part = split(redis.call('GET', key))
   local at = now > last and now or last
   local lag = at - now
@@ -28,5 +32,9 @@ function algorithms.bucket(key, limit, per, cost, spend)
     missing = missing + cost
     redis.call('SET', key, join(at, missing, part), 'PX', ttl_ms(lag + per))
   end
-  return limit - missing, retry, missing > 0 and lag + time_to_gain(missing, part, limit, per) or 0
+  if missing == 0 then return limit, retry, 0, 0 end
+  local reset = lag + time_to_gain(missing, part, limit, per)
+  return limit - missing, retry, reset, lag + time_to_gain(1, part, limit, per)
 end
+
+if ALONE then return answer(token_bucket) end

@@ -5,7 +5,7 @@ returns 25 entries from the middle of the board, with competition ranks. The pee
 `leaderboard` package's `CompetitionRankingLeaderboard`, reading the same sorted set; the run
 stops unless both give the same rows. Its writes do not work with the current redis-py. The
 minimal script fetches the page and one rank, and returns them unparsed. One client makes one
-call at a time, and the contenders take turns. The target for each read is 4 times the peer.
+call at a time, and the contenders take turns.
 """
 
 import random

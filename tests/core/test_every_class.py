@@ -13,6 +13,16 @@ from helpers.visitors import Visitors
 from tests.support.every_class import USES
 from tests.support.programs import need_server
 
+TAKE_ASYNCIO = [
+    "Leaderboard",
+    "Seasons",
+    "FixedWindow",
+    "SlidingLog",
+    "SlidingCounter",
+    "TokenBucket",
+    "AllOf",
+]
+
 
 def count_and_read(uses, n):
     for use in uses.values():
@@ -48,9 +58,10 @@ def test_each_carries_on_after_every_node_of_a_cluster_is_restarted(pytestconfig
 
 
 @pytest.mark.parametrize("name", USES)
-def test_what_is_not_a_blocking_client_is_refused(embedded, name):
+def test_a_client_that_a_class_cannot_use_is_refused(embedded, name):
     never_connected = redis.asyncio.Redis(unix_socket_path="no-such-socket")
-    for bad in (None, "a URL", embedded.pipeline(), never_connected):
+    bad_clients = [None, "a URL", embedded.pipeline(), never_connected.pipeline()]
+    for bad in bad_clients + ([] if name in TAKE_ASYNCIO else [never_connected]):
         with pytest.raises(TypeError, match=r"^r must be"):
             USES[name](bad)
 

@@ -30,13 +30,13 @@ def test_bad_options(embedded, option):
 @pytest.mark.parametrize(
     ("method", "arguments", "named"),
     [
-        ("set", (7, 1), "member"),
+        ("set", (7.5, 1), "member"),
         ("set", ("\ud800", 1), "member"),
         ("set", ("a", "1"), "score"),
         ("best", ("a", True), "score"),
         ("add", ("a", None), "points"),
         ("add", ("a", 1, ""), "event_id"),
-        ("add", ("a", 1, 17), "event_id"),
+        ("add", ("a", 1, 1.7), "event_id"),
         ("set_many", ([*((name, 1) for name in TOO_MANY), ("last", None)],), "score"),
         ("set_many", (["ab"],), "changes"),
         ("set_many", (None,), "changes"),

@@ -9,6 +9,7 @@ import pytest
 from helpers._backends import LocalServer
 from helpers.leaderboard import Change, Leaderboard
 from tests.support.addresses import emptied, on_a_server_and_a_cluster
+from tests.support.awaited import either_kind  # noqa: F401
 from tests.support.programs import need_server
 from tests.support.round_trips import round_trips
 
@@ -42,6 +43,7 @@ def test_eight_processes_lose_no_point_and_count_none_twice(shared_server, flavo
     assert set(board.among(totals)) == {(m, s, levels.index(s) + 1) for m, s in totals.items()}
 
 
+@pytest.mark.usefixtures("either_kind")
 def test_lost_scripts(any_client):
     board = Leaderboard(any_client, "board")
     board.add("ada", 1)
@@ -51,6 +53,7 @@ def test_lost_scripts(any_client):
     assert board.top(1) == [("ada", 2, 1)]
 
 
+@pytest.mark.usefixtures("either_kind")
 def test_a_restart_keeps_scores_arrivals_and_event_ids(pytestconfig):
     durable = ("--appendonly", "yes", "--appendfsync", "always")
     with LocalServer(need_server(pytestconfig), *durable) as server, server.client() as r:
@@ -64,6 +67,7 @@ def test_a_restart_keeps_scores_arrivals_and_event_ids(pytestconfig):
         assert board.top(2) == [("m", 5, 1), ("z", 5, 1)]
 
 
+@pytest.mark.usefixtures("either_kind")
 def test_arrival_order_survives_clocks_that_stop_and_step_back(r):
     for member, now in zip("mzab", [1000, 1000, 10, 5000], strict=True):
         board = Leaderboard(r, "board", ties="earliest", clock=lambda now=now: now)
@@ -71,6 +75,7 @@ def test_arrival_order_survives_clocks_that_stop_and_step_back(r):
     assert [entry.member for entry in board.top(4)] == list("mzab")
 
 
+@pytest.mark.usefixtures("either_kind")
 def test_a_writer_with_a_short_memory_forgets_only_its_own_ids(r):
     patient = Leaderboard(r, "board", horizon=10**6, clock=lambda: 0)
     patient.add("ada", 1, event_id="first")
@@ -132,6 +137,7 @@ def test_each_call_is_one_round_trip_and_reads_write_nothing(real, ties):
             assert real.info("persistence")["rdb_changes_since_last_save"] == changes
 
 
+@pytest.mark.usefixtures("either_kind")
 def test_no_call_walks_through_a_big_tie_or_a_backlog_of_ids(real):
     now = 0
     board = Leaderboard(real, "board", ranks="dense", ties="earliest", clock=lambda: now)

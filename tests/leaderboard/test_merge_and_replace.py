@@ -1,11 +1,27 @@
 import pytest
+from redis import RedisError
 
 from helpers.lab._clock import Clock
-from helpers.leaderboard import Leaderboard, Seasons, _merging
+from helpers.leaderboard import Leaderboard, Seasons, _store
+from tests.support.awaited import r_or_asyncio  # noqa: F401
 
 
 def three_boards(r, **options):
     return [Leaderboard(r, name, group="game", **options) for name in ("all", "solo", "duo")]
+
+
+def after_a_step(monkeypatch, source, action):
+    """Let another client act once a merge has read the first part of ``source``."""
+    run = _store.Store.run
+
+    async def interrupted(store, *args):
+        reply = await run(store, *args)
+        if store is source._store:
+            monkeypatch.undo()
+            action()
+        return reply
+
+    monkeypatch.setattr(_store.Store, "run", interrupted)
 
 
 @pytest.mark.parametrize(
@@ -60,32 +76,56 @@ def test_merge_in_steps_counts_each_member_once_while_they_move(real, monkeypatc
     scores = {f"p{i}": i for i in range(2500)}
     solo.set_many(scores)
     duo.set_many(scores)
-    write_data = _merging.write_data
 
-    def shuffle_between_steps(*args):
+    def shuffle():
         solo.set_many(dict.fromkeys(scores, -1))
         solo.set_many(scores)
-        write_data(*args)
 
-    monkeypatch.setattr(_merging, "write_data", shuffle_between_steps)
+    after_a_step(monkeypatch, solo, shuffle)
     total.merge([solo, duo])
     merged = [entry for number in (1, 2, 3) for entry in total.page(number, 1000)]
     assert merged == [(f"p{i}", 2 * i, 2500 - i) for i in range(2499, 99, -1)]
 
 
-def test_a_member_that_a_scan_repeats_is_summed_once(embedded, monkeypatch):
-    total, solo, _ = three_boards(embedded)
-    solo.set("a", 1)
-    monkeypatch.setattr(embedded, "zscan_iter", lambda *_, **__: [("a", 1), ("a", 1)])
-    total.merge([solo])
-    assert total.top(2) == [("a", 1, 1)]
+@pytest.mark.parametrize("how", ["cleared", "replaced"])
+def test_a_source_that_goes_while_it_is_read_stops_the_merge(real, monkeypatch, how):
+    total, solo, duo = three_boards(real)
+    total.set("old", 1)
+    solo.set_many({f"p{i}": i for i in range(1500)})
+    duo.set("new", 1)
+    after_a_step(monkeypatch, solo, solo.clear if how == "cleared" else lambda: solo.replace(duo))
+    with pytest.raises(RedisError, match="nothing was merged"):
+        total.merge([solo])
+    assert total.top(2) == [("old", 1, 1)]
 
 
-def test_merging_empty_boards_empties_the_target(r):
-    total, solo, duo = three_boards(r)
+def test_a_source_that_is_not_there_is_refused_unless_that_is_expected(r):
+    total, solo, misspelt = three_boards(r)
     total.set("a", 1)
-    total.merge([solo, duo])
-    assert r.keys() == []
+    solo.set("b", 2)
+    for sources in ([misspelt], [solo, misspelt]):
+        with pytest.raises(ValueError, match="'duo' is not there"):
+            total.merge(sources)
+    assert total.top(2) == [("a", 1, 1)]
+    total.merge([solo, misspelt], missing_ok=True)
+    assert total.top(2) == [("b", 2, 1)]
+    solo.remove("b")
+    total.merge([solo])
+    assert total.top(2) == []
+
+
+def test_an_expired_season_is_refused_but_one_that_has_just_begun_is_empty(r):
+    clock = Clock("2026-04-01")
+    months, total = Seasons(r, "cup", "month", clock=clock), Leaderboard(r, "all", group="cup")
+    for back in (1, 2, 3):
+        months.board(back=back).add("ada", 100)
+    boards = [months.board(back=back) for back in range(4)]
+    total.merge(boards)
+    boards[-1].clear()
+    for sources in (boards, boards[:1]):
+        with pytest.raises(ValueError, match="is not there"):
+            total.merge(sources)
+    assert total.top(1) == [("ada", 300, 1)]
 
 
 def test_a_refused_merge_or_replace_changes_nothing(r):

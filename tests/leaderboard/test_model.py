@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
 from helpers.leaderboard import Change, Leaderboard
+from tests.support.awaited import r_or_asyncio  # noqa: F401
 
 # Few names and scores, so that they collide. One name looks like another's element.
 NAMES = ["a", "ab", "B", "é", "雪 \n\0", "z", "0000000000000000a", "ffffffffffffffffa"]
@@ -49,7 +50,7 @@ class Model:
 
     def apply(self, verb, member, value, event_id, second):
         old = self.scores.get(member)
-        if event_id in self.events:
+        if (member, event_id) in self.events:
             return old or 0
         new = (old or 0) + value if verb == "add" else value
         if abs(new) >= 2**53:
@@ -65,7 +66,7 @@ class Model:
         if second is not None:
             self.seconds[member] = second
         if event_id:
-            self.events.add(event_id)
+            self.events.add((member, event_id))
         self.scores[member] = new
         return new
 

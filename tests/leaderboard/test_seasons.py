@@ -54,7 +54,7 @@ def test_all_of_a_season_expires_together(real):
     board.add("ada", 1)
     board.set_data({"ada": "Oslo"})
     moments = [real.pexpiretime(key) for key in real.scan_iter()]
-    assert len(moments) == 5
+    assert len(moments) == 6
     assert min(moments) == max(moments) > 0
 
 
@@ -78,8 +78,37 @@ def test_a_season_that_was_to_expire_can_be_kept_after_all(r):
     fleeting = Seasons(r, "cup", ties="earliest").board(date(2026, 1, 1))
     fleeting.set("ada", 1)
     fleeting.set_data({"ada": "Oslo"})
-    Seasons(r, "cup", keep_days=None, ties="earliest").board(date(2026, 1, 1)).set("bo", 2)
-    assert [r.ttl(key) for key in r.scan_iter()] == [-1] * 5
+    kept = Seasons(r, "cup", keep_days=None, ties="earliest")
+    kept.take_over()
+    kept.board(date(2026, 1, 1)).set("bo", 2)
+    assert [r.ttl(key) for key in r.scan_iter()] == [-1] * 6
+
+
+@pytest.mark.parametrize("other", [{"keep_days": 35}, {"keep_days": None, "tz": NEW_YORK}])
+def test_seasons_with_other_options_are_refused_before_any_write(r, other):
+    Seasons(r, "cup", keep_days=None).board().add("ada", 1)
+    keys, seasons = sorted(r.keys()), Seasons(r, "cup", **other)
+    source = Leaderboard(r, "source", group="cup")
+    for board in (seasons.board(), seasons.board(back=5)):
+        source.set("bo", 1)
+        for method, args in [
+            *[("add", ("ada", 1)), ("set", ("ada", 5)), ("remove", ("ada",))],
+            *[("set_data", ({"ada": 1},)), ("replace", (source,)), ("merge", ([source],))],
+        ]:
+            with pytest.raises(ValueError, match=r"seasons have \(keep_days=None tz=UTC"):
+                getattr(board, method)(*args)
+        source.clear()
+    assert [(key, r.ttl(key)) for key in sorted(r.keys())] == [(key, -1) for key in keys]
+
+
+def test_an_event_that_is_sent_again_after_midnight_counts_once(any_client):
+    clock = Clock("2026-03-01 23:59:59")
+    days = Seasons(any_client, "cup", "day", clock=clock)
+    assert days.board().add("ada", 5, "goal") == 5
+    clock.advance(2)
+    assert days.board().add("ada", 5, "goal") == 0
+    assert days.board().top(1) == []
+    assert days.board(date(2026, 3, 2)).add("ada", 5, "goal") == 5  # a day of its own choosing
 
 
 @pytest.mark.parametrize(

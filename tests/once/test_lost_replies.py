@@ -11,9 +11,9 @@ from helpers.safety import OutcomeUnknown
 from tests.support.lossy import Lossy
 
 PACKAGES = [
-    # "leaderboard",
-    # "ratelimit",
-    # "ledger",
+    "leaderboard",
+    "ratelimit",
+    "ledger",
     #
     # "checkins",
     # "visitors",

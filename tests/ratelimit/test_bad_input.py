@@ -12,7 +12,7 @@ BAD = {
     "per": [0, -1, 0.0001, float("nan"), float("inf"), "60", 4e8],
     "clock": [5, lambda: float("nan"), lambda: 1.7e12, lambda: "noon"],
     "on_error": ["open", None],
-    "identity": ["", 7, None, b"ada", "x" * 513, "\ud800"],
+    "identity": ["", 7.5, True, None, b"ada", "x" * 513, "\ud800"],
     "cost": [-1, 0, 0.5, True, "1", None, float("nan")],
 }
 

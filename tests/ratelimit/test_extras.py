@@ -30,6 +30,14 @@ def test_headers_round_a_wait_up(r, clock):
     assert "Retry-After" not in http_headers(limiter.hit("ada", 2))
 
 
+def test_the_reset_header_is_the_wait_for_more_quota(r, clock):
+    limiter = TokenBucket(r, "api", 60, 60, clock)
+    assert http_headers(limiter.hit("ada", 60))["RateLimit-Reset"] == "1"
+    for cost in (1, 5):
+        headers = http_headers(limiter.hit("ada", cost))
+        assert headers["RateLimit-Reset"] == headers["Retry-After"] == str(cost)
+
+
 def test_waiting_sleeps_just_long_enough(embedded, clock):
     limiter, start = TokenBucket(embedded, "api", 2, 10, clock), clock()
     assert all(wait_for_slot(limiter, "ada", sleep=clock.advance) for _ in range(5))

@@ -6,8 +6,10 @@ import pytest
 import redis
 
 from helpers._backends import LocalServer
+from helpers._core import sending
 from helpers.ratelimit import AllOf, SlidingLog, http_headers
 from tests.support.addresses import emptied, on_a_server_and_a_cluster
+from tests.support.awaited import either_kind  # noqa: F401
 from tests.support.limiter_worker import ALGORITHMS, LIMIT, race
 from tests.support.programs import need_server
 
@@ -33,6 +35,7 @@ def test_eight_processes_get_each_slot_exactly_once(shared_server, flavour):
         assert sorted(left for report in by_worker for left in report) == list(range(LIMIT))
 
 
+@pytest.mark.usefixtures("either_kind")
 def test_lost_scripts_lose_no_hit(any_client, clock):
     for limiter in every_limiter(any_client, clock):
         assert limiter.hit("ada").remaining == 4
@@ -40,6 +43,7 @@ def test_lost_scripts_lose_no_hit(any_client, clock):
         assert limiter.hit("ada").remaining == 3
 
 
+@pytest.mark.usefixtures("either_kind")
 def test_counts_survive_a_restart_with_persistence(pytestconfig, clock):
     options = ("--appendonly", "yes", "--appendfsync", "always")
     with LocalServer(need_server(pytestconfig), *options) as server:
@@ -52,6 +56,7 @@ def test_counts_survive_a_restart_with_persistence(pytestconfig, clock):
         assert all(r.ttl(key) > 0 for key in r.scan_iter())
 
 
+@pytest.mark.usefixtures("either_kind")
 def test_an_outage_raises_or_fails_open_or_closed_as_chosen(own_server, clock, caplog):
     r = own_server.client()
     raising = every_limiter(r, clock)
@@ -81,6 +86,7 @@ def test_an_outage_raises_or_fails_open_or_closed_as_chosen(own_server, clock, c
         assert (decision.allowed, decision.remaining, decision.degraded) == (True, 4, False)
 
 
+@pytest.mark.usefixtures("either_kind")
 def test_a_full_server_is_an_outage_that_charges_no_limit(own_server, clock):
     r = own_server.client()
     limiters = every_limiter(r, clock, on_error="refuse")
@@ -102,3 +108,29 @@ def test_a_long_log_is_searched_not_walked(own_server, clock):
     r.config_resetstat()
     assert limiter.hit("ada", 900).retry_after == 299
     assert r.info("commandstats")["cmdstat_lindex"]["calls"] < 50
+
+
+@pytest.mark.usefixtures("either_kind")
+def test_a_full_server_still_refuses_and_grows_no_log(own_server, clock):
+    r = own_server.client()
+    limiters = every_limiter(r, clock, on_error="allow")
+    for limiter in limiters:
+        limiter.hit("ada", 5)
+    r.config_set("maxmemory", 1)
+    for limiter in limiters:
+        decision = limiter.hit("ada")
+        assert (decision.allowed, decision.degraded, limiter.peek("bo").remaining) == (
+            False,
+            False,
+            5,
+        )
+    clock.advance(120)  # each log now has an old entry to drop, which must not let a new one in
+    assert all(limiter.hit("ada").degraded for limiter in limiters)
+
+
+def test_a_pool_that_is_used_up_lets_nobody_in(shared_server, monkeypatch):
+    monkeypatch.setattr(sending, "POOL_WAIT_SECONDS", 0)
+    with shared_server("redis").client(max_connections=1) as r:
+        r.connection_pool.get_connection()
+        decision = SlidingLog(r, "api", on_error="allow").hit("ada")
+    assert (decision.allowed, decision.degraded) == (False, True)

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from helpers.lab import Clock
 from helpers.ratelimit import AllOf, SlidingLog
-from tests.support.limiter_models import MODELS, decide
+from tests.support.awaited import r_or_asyncio  # noqa: F401
+from tests.support.limiter_models import MODELS, decide, wait_for_more
 
 START = 1_772_409_600_000_000
 limits = st.integers(1, 12) | st.sampled_from([1000, 10**12 + 39, 10**15])
@@ -34,6 +35,7 @@ def test_each_algorithm_matches_its_model(r, algorithm, limit, other_limit, per,
         limiter = algorithm(r, "api", model.limit, per / 1e6, Clock(now / 1e6))
         decision = limiter.hit("ada", cost) if spend else limiter.peek("ada", cost)
         assert decision == decide([model], now, cost, spend)
+        assert decision.more_after == wait_for_more([model], now)
 
 
 rules = st.tuples(st.sampled_from(list(MODELS)), st.sampled_from([10**6, 7 * 10**6]), limits)
@@ -51,6 +53,7 @@ def test_several_limits_match_their_models(r, rules, seed):
         limiter = AllOf(*(kind(r, "api", limit, per / 1e6, clock) for kind, per, limit in rules))
         decision = limiter.hit("ada", cost) if spend else limiter.peek("ada", cost)
         assert decision == decide(models, now, cost, spend)
+        assert decision.more_after == wait_for_more(models, now)
 
 
 def test_a_long_log_matches_its_model_as_its_total_wraps_round(r):

@@ -85,3 +85,9 @@ def decide(models, now, cost, spend):
         None if retry is None else retry / 1e6,
         max(model.wait(now, model.limit) for model in models) / 1e6,
     )
+
+
+def wait_for_more(models, now):
+    """The seconds until every limit has more left than the tightest has now, or is whole."""
+    least = min(model.remaining(now) for model in models)
+    return max(model.wait(now, least + 1) or 0 for model in models) / 1e6

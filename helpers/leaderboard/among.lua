@@ -1,4 +1,9 @@
--- ARGV[3] onwards are members. Returns a row for each one that is on the board.
+#!lua flags=no-writes
+-- Looks members up.
+--
+-- KEYS: the board's first four.  ARGV: options, ranks, then the members.
+-- Reply: {position, member, score, rank, prefix} for each that is on the board.
+-- From prelude.lua: scores, POSITION, find, rank_of.
 local rows = {}
 for i = 3, #ARGV do
   local score, prefix = find(ARGV[i])

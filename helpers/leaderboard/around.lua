@@ -1,3 +1,9 @@
+#!lua flags=no-writes
+-- The entries around a member.
+--
+-- KEYS: the board's first four.  ARGV: options, ranks, member, size.
+-- Reply: {the first entry's position, its rank, {element, score, ...}}.
+-- From prelude.lua: scores, POSITION, find, slice.
 local member, size = ARGV[3], tonumber(ARGV[4])
 
 local score, prefix = find(member)

@@ -1,4 +1,9 @@
--- The entries after the place that `element` held when it had `score`.
+#!lua flags=no-writes
+-- The entries after the place that an element held when it had a score.
+--
+-- KEYS: the board's first four.  ARGV: options, ranks, score, element, size.
+-- Reply: {the first entry's position, its rank, {element, score, ...}}.
+-- From prelude.lua: scores, high, RANGE, count_better, slice.
 local score, element, size = ARGV[3], ARGV[4], tonumber(ARGV[5])
 
 -- Lua's own < follows the server's locale, but a sorted set compares bytes.

@@ -1,3 +1,6 @@
+-- Comes after the leaderboard's prelude.lua, and before each of the ledger's scripts.
+-- From the leaderboard's: meta, scores, levels.
+
 -- The bookmark says how much of the ledger this board holds. It is a field of the board's own
 -- hash, so the two are saved, lost and restored together.
 local bookmark = redis.call('HGET', meta, 'ledger') or ''

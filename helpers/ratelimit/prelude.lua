@@ -1,10 +1,16 @@
--- Comes first in every limiter's script. All times are whole microseconds.
+-- Comes before every limiter's script. All times are whole microseconds.
 --
--- An algorithm is a function of (key, limit, per, cost, spend) that returns three numbers:
+-- The call: after a script's own ARGV may come the cost, 'hit' or 'peek', the time, and the
+-- milliseconds that a TTL has to spare. Without them it is a hit of 1, by the server's clock.
+--
+-- The decision: an algorithm is a function of (key, limit, per, cost, spend) that returns
 --   remaining  the largest cost that fits now
 --   retry      how long until `cost` fits: 0 if it does, NEVER if it is above the limit
 --   reset      how long until the whole limit is back
--- It writes only when `spend` is true and the cost fits.
+--   more       how long until `remaining` grows
+-- It writes only when `spend` is true and the cost fits. The scripts have no flags, so a full
+-- server still answers a peek or a refusal. It refuses a first write that takes memory, and so
+-- each algorithm makes that one first.
 --
 -- Each remembers the time of the last hit that it allowed, and decides as of that time when `now`
 -- is earlier. So a clock that lags or steps back is given nothing twice. Waits count from `now`.
@@ -12,10 +18,10 @@
 -- `text + 0` reads a number, and is quicker than tonumber(text).
 
 local NEVER = -1
-local algorithms = {}
+local ALONE = ARGV[1] ~= 'all' -- or else all four algorithms are joined to all_of.lua
 local now, spare_ms
 
--- The call's own arguments start at ARGV[first]. Without them, it is a hit of 1 by our own clock.
+-- Sets `now`, and returns the cost and whether to spend it.
 local function read_call(first)
   local cost, mode, given_time = ARGV[first] or 1, ARGV[first + 1], ARGV[first + 2]
   if given_time then
@@ -30,6 +36,15 @@ end
 -- A TTL only collects garbage, so it has time to spare.
 local function ttl_ms(needed_for)
   return (needed_for - needed_for % 1000) / 1000 + spare_ms
+end
+
+-- The reply of a script that holds one algorithm.
+local function answer(algorithm)
+  local cost, spend = read_call(3)
+  local remaining, retry, reset, more = algorithm(KEYS[1], ARGV[1] + 0, ARGV[2] + 0, cost, spend)
+  -- A refusal changes no count, but it does mend a key that has lost its TTL.
+  if spend and retry ~= 0 then redis.call('PEXPIRE', KEYS[1], ttl_ms(reset), 'NX') end
+  return {remaining, retry, reset, more}
 end
 
 -- State is three whole numbers in a string. Lua's own tostring would keep only 14 digits.

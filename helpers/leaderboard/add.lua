@@ -1,0 +1,60 @@
+#!lua
+-- Adds points to members: to all of them, or to none.
+--
+-- KEYS: the board's six; for a season, its neighbours' events keys and then its record.
+-- ARGV: options, TTL, role, now, horizon; then member, points, event id and prefix for each row.
+-- Reply: the member's score after each row.
+-- From prelude.lua: scores, events, LIMIT, refuse, find, exact, microseconds, next_prefix, put,
+-- update_levels, other_seasons, finish_write.
+local refusal = other_seasons()
+if refusal then return refusal end
+local now, horizon = microseconds(ARGV[4]), tonumber(ARGV[5])
+
+-- An id counts once for each member. One that is stored with no member stands for them all.
+local function was_counted(event, id)
+  for i = 6, math.max(6, #KEYS - 1) do
+    for _, forget_at in ipairs(redis.call('ZMSCORE', KEYS[i], event, id)) do
+      if forget_at and tonumber(forget_at) > now then return true end
+    end
+  end
+  return false
+end
+
+-- Redis does not undo a script that fails, so look at every row before the first write.
+local awards, results, totals, new_events = {}, {}, {}, {}
+for i = 6, #ARGV, 4 do
+  local member, points, id, given = ARGV[i], tonumber(ARGV[i + 1]), ARGV[i + 2], ARGV[i + 3]
+  local event = id ~= '' and '\0' .. #member .. ':' .. member .. id
+  totals[member] = totals[member] or tonumber(find(member) or 0)
+  if not (event and (new_events[event] or was_counted(event, id))) then
+    totals[member] = totals[member] + points
+    if math.abs(totals[member]) >= LIMIT then
+      return refuse('these points would take a score to 2**53 in size or more')
+    end
+    awards[#awards + 1] = {member, points, given}
+    if event then new_events[event] = true end
+  end
+  results[#results + 1] = exact(totals[member])
+end
+
+for _, award in ipairs(awards) do
+  local member, points, given = unpack(award)
+  local old, old_prefix = find(member)
+  local prefix = next_prefix(old and old_prefix, old and old + points == old + 0, given, now)
+  if prefix ~= old_prefix then put(member, old or 0, prefix, old_prefix) end
+  local new = redis.call('ZINCRBY', scores, exact(points), prefix .. member)
+  update_levels(old, exact(tonumber(new)))
+end
+
+if next(new_events) then
+  for event in pairs(new_events) do
+    redis.call('ZADD', events, exact(now + horizon * 1e6), event)
+  end
+  -- Forget old ids faster than new ones come, but never a whole backlog in one call.
+  local stale = math.min(redis.call('ZCOUNT', events, '-inf', exact(now)), #awards + 100)
+  if stale > 0 then redis.call('ZREMRANGEBYRANK', events, 0, stale - 1) end
+  local lifetime = ARGV[4] == '' and horizon or math.max(horizon, 86400)
+  if redis.call('TTL', events) <= lifetime then redis.call('EXPIRE', events, exact(lifetime)) end
+end
+finish_write()
+return results

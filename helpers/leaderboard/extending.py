@@ -1,0 +1,26 @@
+"""For code that must change a board and its own state in one atomic step, as the ledger does.
+
+Its scripts start with ``PRELUDE``, and may use all that that file defines.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from helpers._core.awaiting import answer
+from helpers._core.lua import Script
+from helpers.leaderboard._board import Leaderboard
+from helpers.leaderboard._store import MAX_ENTRIES
+
+__all__ = ["MAX_ENTRIES", "PRELUDE", "REPLACE", "run"]
+
+#: The Lua that comes before each of a board's scripts.
+PRELUDE = Path(__file__).with_name("prelude.lua")
+#: The script that moves one board onto another.
+REPLACE = Path(__file__).with_name("replace.lua")
+
+
+def run(script: Script, boards: Sequence[Leaderboard], *args: object) -> Any:
+    """Run a script whose KEYS are these boards' and whose ARGV are the options, then ``args``."""
+    keys = [key for board in boards for key in board._store.keys]
+    return answer(boards[0], boards[0]._store.run(script, keys, *args))

@@ -1,1 +1,0 @@
-return slice(tonumber(ARGV[3]), tonumber(ARGV[4]))

@@ -1,0 +1,154 @@
+-- Comes before every script of a board. It refuses a board that was made with other options.
+--
+-- KEYS start with the board's own: meta, scores, levels, prefixes, and for a write data and events.
+-- ARGV start with the options. A read's go on with the style of ranks. A write's go on with the
+-- TTL and the role: '', 'draft', or a season's options, whose record is then the last of KEYS.
+local meta, scores, levels, prefixes, data, events = unpack(KEYS, 1, 6)
+local options = ARGV[1]
+
+local function refuse(why)
+  return redis.error_reply('REFUSED ' .. why)
+end
+
+local stored = redis.call('HGET', meta, 'options')
+if stored and stored ~= options then
+  return refuse('it was made with (' .. stored .. '), not (' .. options .. ')')
+end
+
+local order, ties, cap = string.match(options, 'order=(%S+) ties=(%S+) cap=(%S+)')
+local high = order == 'high'
+local LIMIT = 2 ^ 53 -- a score holds every whole number that is smaller
+
+-- Redis sorts equal scores by their text. So to break ties in another way, a board stores
+-- each member behind a prefix that sorts as wanted. Prefix and member make an "element".
+local PREFIX_WIDTH = ties == 'member' and 0 or 16
+
+-- A member's score and prefix. The score is false if the member is absent.
+local function find(member)
+  local prefix = PREFIX_WIDTH == 0 and '' or redis.call('HGET', prefixes, member)
+  return prefix and redis.call('ZSCORE', scores, prefix .. member), prefix
+end
+
+---- Reading. A position counts from 0 at the best entry, and a rank from 1.
+
+local RANGE = high and 'ZREVRANGE' or 'ZRANGE'
+local POSITION = high and 'ZREVRANK' or 'ZRANK'
+
+local function count_better(key, score)
+  if high then return redis.call('ZCOUNT', key, '(' .. score, '+inf') end
+  return redis.call('ZCOUNT', key, '-inf', '(' .. score)
+end
+
+local function rank_of(score, position)
+  if ARGV[2] == 'ordinal' then return position + 1 end
+  -- `levels` holds each score once, so counting there leaves no gap after a tie.
+  return count_better(ARGV[2] == 'dense' and levels or scores, score) + 1
+end
+
+-- Up to `size` entries from position `first`: {first, its rank, {element, score, ...}}.
+local function slice(first, size)
+  local from, to = string.format('%.0f', first), string.format('%.0f', first + size - 1)
+  local rows = size > 0 and redis.call(RANGE, scores, from, to, 'WITHSCORES') or {}
+  return {first, rows[1] and rank_of(rows[2], first) or 0, rows}
+end
+
+---- Writing: keeping the board's keys in step.
+
+-- Lua's own conversion keeps 14 digits, and a score can need 17.
+local function exact(number)
+  return number == 0 and '0' or string.format('%.17g', number)
+end
+
+local function microseconds(given)
+  if given ~= '' then return tonumber(given) end
+  local time = redis.call('TIME')
+  return time[1] * 1e6 + time[2]
+end
+
+-- The prefix that a member gets with a write. `given` is one that came with it, or ''.
+local function next_prefix(old_prefix, same_score, given, now)
+  if ties == 'member' then
+    return ''
+  elseif ties ~= 'earliest' then -- with no second field, keep the old one or stand last in the tie
+    return given ~= '' and given or old_prefix or string.rep(high and '0' or 'f', PREFIX_WIDTH)
+  elseif same_score then
+    return old_prefix
+  end
+  -- The time of arrival. It only rises, even if a clock stops or steps back. A merge gives its own.
+  local last = tonumber(redis.call('HGET', meta, 'arrival') or 0)
+  local moment = math.max(now, last + 1)
+  if given ~= '' then moment = high and LIMIT - tonumber(given) or tonumber(given) end
+  redis.call('HSET', meta, 'arrival', exact(math.max(moment, last)))
+  return string.format('%016.0f', high and LIMIT - moment or moment)
+end
+
+-- After a score has gone from `old` to `new`. Either may be false.
+local function update_levels(old, new)
+  if new then redis.call('ZADD', levels, new, new) end
+  if old and redis.call('ZCOUNT', scores, old, old) == 0 then
+    redis.call('ZREMRANGEBYSCORE', levels, old, old)
+  end
+end
+
+-- Stores a member behind `prefix`, and takes it from behind `old_prefix` if it had another.
+local function put(member, score, prefix, old_prefix)
+  if old_prefix and old_prefix ~= prefix then redis.call('ZREM', scores, old_prefix .. member) end
+  redis.call('ZADD', scores, score, prefix .. member)
+  if PREFIX_WIDTH > 0 then redis.call('HSET', prefixes, member, prefix) end
+end
+
+local function remove(member)
+  local score, prefix = find(member)
+  if not score then return 0 end
+  redis.call('ZREM', scores, prefix .. member)
+  redis.call('HDEL', prefixes, member)
+  redis.call('HDEL', data, member)
+  update_levels(score, false)
+  return 1
+end
+
+-- Before a write: a refusal, if the seasons of this name are kept or cut in another way.
+local function other_seasons()
+  local role = ARGV[3]
+  if role == '' or role == 'draft' then return nil end
+  local recorded = redis.call('GET', KEYS[#KEYS])
+  if not recorded then -- a season with no record still shows whether it is kept for ever
+    local ttl = redis.call('TTL', meta)
+    if ttl == -2 or (ttl == -1) == (ARGV[2] == '0') then return nil end
+    recorded = ttl == -1 and 'keep_days=None' or 'an expiry'
+  end
+  return recorded ~= role and refuse('its seasons have (' .. recorded .. '), not (' .. role
+    .. '). To change them, call take_over()')
+end
+
+-- After a write: the cap, the options, and one expiry for all, so that nobody sees half a board.
+local function finish_write()
+  local ttl, role = tonumber(ARGV[2]), ARGV[3]
+  if role == 'draft' then
+    redis.call('HINCRBY', meta, 'writes', 1)
+  elseif not stored and redis.call('EXISTS', meta, scores) == 0 then
+    return
+  end
+  if not stored then redis.call('HSET', meta, 'options', options) end
+  if cap ~= 'None' then
+    local worst = high and 0 or -1
+    for _ = tonumber(cap) + 1, redis.call('ZCARD', scores) do
+      remove(redis.call('ZRANGE', scores, worst, worst)[1]:sub(PREFIX_WIDTH + 1))
+    end
+  end
+
+  local is_season = role ~= '' and role ~= 'draft'
+  if is_season then redis.call('SET', KEYS[#KEYS], role, 'NX') end
+  if ttl > 0 then
+    redis.call('EXPIRE', meta, ARGV[2])
+    local moment = redis.call('PEXPIRETIME', meta)
+    for _, key in ipairs({scores, levels, prefixes, data}) do
+      redis.call('PEXPIREAT', key, exact(moment))
+    end
+    if is_season and redis.call('PEXPIRETIME', KEYS[#KEYS]) < moment then
+      redis.call('PEXPIREAT', KEYS[#KEYS], exact(moment))
+    end
+  elseif is_season and redis.call('PERSIST', meta) == 1 then
+    for _, key in ipairs({scores, levels, prefixes, data}) do redis.call('PERSIST', key) end
+  end
+end

@@ -1,0 +1,15 @@
+#!lua flags=allow-oom
+-- Takes members off the board. It frees memory, so it runs on a full server too.
+--
+-- KEYS: the board's six; for a season, its record.  ARGV: options, TTL, role, then the members.
+-- Reply: how many were on the board.
+-- From prelude.lua: remove, other_seasons, finish_write.
+local refusal = other_seasons()
+if refusal then return refusal end
+
+local removed = 0
+for i = 4, #ARGV do
+  removed = removed + remove(ARGV[i])
+end
+finish_write()
+return removed

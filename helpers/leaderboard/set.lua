@@ -1,0 +1,37 @@
+#!lua
+-- Gives members their scores. With 'best', a member keeps its old score if that is better.
+--
+-- KEYS: the board's six; for a season, its record.
+-- ARGV: options, TTL, role, now, 'set' or 'best'; then member, score, '' and prefix for each row.
+-- Reply: the member's score after each row.
+-- From prelude.lua: high, find, exact, microseconds, next_prefix, put, update_levels,
+-- other_seasons, finish_write.
+local refusal = other_seasons()
+if refusal then return refusal end
+local now, only_better = microseconds(ARGV[4]), ARGV[5] == 'best'
+
+-- Of two prefixes, the one that is listed first. Lua's own < would follow the server's locale.
+local function better_prefix(a, b)
+  for i = 1, #a do
+    if a:byte(i) ~= b:byte(i) then return (a:byte(i) > b:byte(i)) == high and a or b end
+  end
+  return a
+end
+
+local results = {}
+for i = 6, #ARGV, 4 do
+  local member, new, given = ARGV[i], tonumber(ARGV[i + 1]), ARGV[i + 3]
+  local old, old_prefix = find(member)
+  local same_score = old and tonumber(old) == new
+  if only_better and old and not same_score and (new < tonumber(old)) == high then
+    new = tonumber(old)
+  else
+    local prefix = next_prefix(old and old_prefix, same_score, given, now)
+    if only_better and same_score then prefix = better_prefix(prefix, old_prefix) end
+    put(member, exact(new), prefix, old_prefix)
+    update_levels(old, exact(new))
+  end
+  results[#results + 1] = exact(new)
+end
+finish_write()
+return results
