@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from helpers.lab._clock import Clock
     from helpers.lab._connect import backend, connect
     from helpers.lab._events import load_events
+    from helpers.lab._listing import listing
     from helpers.lab._pick_file import pick_file
     from helpers.lab._predict import predict
     from helpers.lab._race import race
@@ -20,6 +21,7 @@ __all__ = [
     "Clock",
     "backend",
     "connect",
+    "listing",
     "load_events",
     "pick_file",
     "predict",

@@ -7,7 +7,7 @@ from typing import Any
 
 from PIL import Image
 
-DPI = 110
+DPI = 125
 
 
 class Picture:
@@ -15,7 +15,9 @@ class Picture:
 
     def __init__(self, axes: Any, alt: str) -> None:
         self.alt = alt
-        self._title = axes.get_title(loc="left")
+        self._title = " ".join(axes.figure.get_suptitle().splitlines()) or axes.get_title(
+            loc="left"
+        )
         drawn, small = io.BytesIO(), io.BytesIO()
         axes.figure.savefig(drawn, format="png", dpi=DPI, facecolor="white")
         # A palette makes the file a third of the size, and notebooks are saved with their plots.

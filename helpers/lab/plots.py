@@ -6,6 +6,7 @@ dash or hatching as well as in colour.
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import cycle
+from textwrap import fill
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,9 @@ __all__ = ["COLOURS", "Picture", "bars", "canvas", "heatmap", "histogram", "line
 
 # Okabe and Ito's palette, which people with colour blindness can tell apart.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+# Inches. Any wider, and the lettering is too small once a phone has shrunk the picture to fit.
+_WIDTH = 5.0
+_TITLE_LETTERS = 49
 _DASHES = ("-", "--", "-.", ":")
 _HATCHES = ("", "//", "..", "xx")
 _PLAIN_NUMBERS = "{:,.10g}".format
@@ -27,10 +31,13 @@ Numbers = Iterable[float]
 Marks = Mapping[str, float]
 
 
-def canvas(title: str, xlabel: str, ylabel: str, height: float = 3.4) -> Axes:
+def canvas(title: str, xlabel: str, ylabel: str, height: float = 3.6) -> Axes:
     """Empty axes in the course's style. Draw on them, then show ``Picture(axes, alt)``."""
-    axes = Figure(figsize=(7.6, height), layout="constrained").subplots()
-    axes.set_title(title, loc="left", fontsize=11, fontweight="bold", wrap=True, parse_math=False)
+    axes = Figure(figsize=(_WIDTH, height), layout="constrained").subplots()
+    axes.figure.suptitle(
+        fill(title, _TITLE_LETTERS), x=0.015, ha="left", size=11, weight="bold", parse_math=False
+    )
+    xlabel, ylabel = fill(xlabel, _TITLE_LETTERS), fill(ylabel, round(height * 10))
     axes.set(xlabel=xlabel, ylabel=ylabel, axisbelow=True)
     axes.set_prop_cycle(color=COLOURS)
     axes.spines[["top", "right"]].set_visible(False)
@@ -82,9 +89,9 @@ def bars(
     for i, ((label, values), hatch) in enumerate(zip(series.items(), cycle(_HATCHES))):
         places = np.arange(len(names)) - 0.4 + width * (i + 0.5)
         drawn = axes.bar(places, list(values), width, label=label, hatch=hatch, ec="white", log=log)
-        if len(names) * len(series) <= 16:
+        if len(names) * len(series) <= 12:
             axes.bar_label(drawn, fmt=_PLAIN_NUMBERS, fontsize=9)
-    crowded = len(names) * max(map(len, names), default=0) > 80
+    crowded = len(names) * max(map(len, names), default=0) > 48
     slant: dict[str, Any] = {"rotation": 35, "ha": "right"} if crowded else {}
     axes.set_xticks(range(len(names)), names, parse_math=False, **slant)
     axes.margins(y=0.12)
@@ -114,7 +121,7 @@ def heatmap(
     frame: Any, *, title: str, xlabel: str, ylabel: str, alt: str, fmt: str = "{:.0f}"
 ) -> Picture:
     """A DataFrame as shaded cells, each with its value written in by ``fmt``."""
-    axes = canvas(title, xlabel, ylabel, height=1.4 + 0.32 * len(frame))
+    axes = canvas(title, xlabel, ylabel, height=1.6 + 0.32 * len(frame))
     values = frame.to_numpy(dtype=float, na_value=np.nan)
     axes.imshow(values, cmap="Blues", aspect="auto", vmin=0)
     for (row, column), value in np.ndenumerate(values):
@@ -136,6 +143,6 @@ def _finish(axes: Axes, alt: str, legend: bool = False) -> Picture:
     _plain_numbers(axes.yaxis)
     labels = axes.get_legend_handles_labels()[1]
     if legend or len(labels) > 1:
-        columns = len(labels) if sum(map(len, labels)) < 64 and len(labels) <= 4 else 2
+        columns = max(1, min(len(labels), 60 // (max(map(len, labels)) + 7)))
         axes.figure.legend(loc="outside lower center", ncols=columns, frameon=False)
     return Picture(axes, alt)

@@ -17,9 +17,9 @@ HOSTILE = '"><script>alert(1)</script>'
 @pytest.mark.parametrize(
     ("choice", "verdict"),
     [
-        (None, []),
+        (None, ["You made no prediction."]),
         ("many", ["You predicted it."]),
-        ("one", ["You predicted: one. Read on to see why not."]),
+        ("one", ["You predicted: one. Open “Why?” below to see what happened."]),
     ],
 )
 def test_reveal_compares_the_choice_with_the_result(capsys, choice, verdict):

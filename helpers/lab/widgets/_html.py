@@ -44,7 +44,8 @@ def note(text: str) -> str:
 
 
 def _text(value: object) -> str:
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
+    if isinstance(value, float):
+        # Twelve digits, so that a sum shows as 4.3 and not as 4.300000000000001.
+        value = int(value) if value.is_integer() else float(f"{value:.12g}")
     is_number = isinstance(value, Real) and not isinstance(value, bool)
     return f"{value:,}" if is_number else escape(str(value))

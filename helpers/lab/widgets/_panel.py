@@ -1,5 +1,6 @@
 """The frame of every widget: some controls, and a view that is redrawn when one of them moves."""
 
+import re
 from collections.abc import Callable, Sequence
 from html import escape
 from typing import Any
@@ -7,6 +8,8 @@ from typing import Any
 import ipywidgets
 
 from helpers.lab.widgets._static import StaticBox
+
+_TYPEABLE = (ipywidgets.IntSlider, ipywidgets.SelectionSlider, ipywidgets.BoundedIntText)
 
 
 class Panel(StaticBox):
@@ -26,11 +29,14 @@ class Panel(StaticBox):
                 control.style.description_width = "initial"
                 control.observe(self.redraw, names="value")
         heading = f"<b>{escape(title)}</b>"
-        remark = "<em>(a still picture: run the notebook to use the controls)</em>"
+        remark = "<em>(a still picture: run this cell to use the controls)</em>"
+        self.refusal = ipywidgets.HTML()
+        shown = [self._typeable(control) for control in controls]
         super().__init__(
             [
                 ipywidgets.HTML(heading),
-                ipywidgets.HBox(controls, layout={"flex_flow": "row wrap", "grid_gap": "2px 12px"}),
+                ipywidgets.HBox(shown, layout={"flex_flow": "row wrap", "grid_gap": "2px 12px"}),
+                self.refusal,
                 self.view,
             ],
             html=f"<p>{heading} {remark}</p>{self.view.value}",
@@ -43,3 +49,54 @@ class Panel(StaticBox):
             self.view.value = self._draw()
         except Exception as error:  # Jupyter would hide it in the log console
             self.view.value = f"<p><b>{type(error).__name__}:</b> {escape(str(error))}</p>"
+
+    def _typeable(self, control: Any) -> Any:
+        """Give a slider or a number a text box: the stock ones ignore or bend what is typed."""
+        if not isinstance(control, _TYPEABLE):
+            return control
+        typed = ipywidgets.Text(_label(control), continuous_update=False).add_class("ks-typed")
+        typed.layout.width = "6.5em"
+
+        def on_typed(change: Any) -> None:
+            try:
+                control.value = _value(control, change.new.strip())
+            except ValueError as error:
+                typed.value = _label(control)
+                self.refusal.value = f'<b role="alert">{escape(str(error))}</b>'
+            else:
+                self.refusal.value = ""
+
+        typed.observe(on_typed, names="value")
+        control.observe(lambda _: setattr(typed, "value", _label(control)), names="value")
+        if isinstance(control, ipywidgets.BoundedIntText):
+            typed.description, typed.layout = control.description, control.layout
+            typed.style.description_width = "initial"
+            return typed
+        control.readout = False
+        return ipywidgets.HBox([control, typed])
+
+
+def _label(control: Any) -> str:
+    if isinstance(control, ipywidgets.SelectionSlider):
+        return str(control._options_labels[control.index])
+    return str(control.value)
+
+
+def _value(control: Any, text: str) -> Any:
+    """The value of ``control`` that ``text`` stands for. A ValueError is for the learner."""
+    if isinstance(control, ipywidgets.SelectionSlider):
+        labels = control._options_labels
+        for label, value in zip(labels, control._options_values, strict=True):
+            if _plain(label) == _plain(text):
+                return value
+        wanted = f"one of its steps, from {labels[0]} to {labels[-1]}"
+    else:
+        if _plain(text).isdecimal() and control.min <= int(_plain(text)) <= control.max:
+            return int(_plain(text))
+        wanted = f"a whole number from {control.min} to {control.max}"
+    raise ValueError(f"“{control.description}” takes {wanted}, so “{text}” was not used.")
+
+
+def _plain(text: str) -> str:
+    """So that 9:05 means 09:05, and 1,000 means 1000."""
+    return re.sub(r"[ ,]|^0+(?=\d)", "", text.casefold())

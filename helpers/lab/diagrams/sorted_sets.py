@@ -1,0 +1,104 @@
+"""A sorted set from the outside, as positions, and from the inside, as a skip list."""
+
+from itertools import pairwise
+
+from helpers._core.client import Client
+from helpers.lab.diagrams._drawing import (
+    GREY,
+    PALE_BLUE,
+    PALE_GREY,
+    PALE_ORANGE,
+    RED,
+    SMALL,
+    WIDTH,
+    Drawing,
+    clip,
+)
+
+__all__ = ["positions", "skip_list"]
+
+# How many lanes each member is in. Redis draws these at random, and no command shows them.
+_LANES = (1, 2, 1, 3, 1, 2, 1, 1)
+
+
+def positions(r: Client, key: str) -> Drawing:
+    """The lowest five members of ``key``, with each way of counting their positions."""
+    rows, size = r.zrange(key, 0, 4, withscores=True), r.zcard(key)
+    counts = {
+        "position": range(size),
+        "or": range(-size, 0),
+        "with REV": range(size - 1, -1, -1),
+    }
+    listed = ", ".join(f"{member} on {score:g}" for member, score in rows) or "nobody"
+    alt = f"From position 0: {listed}. With REV, position 0 is the highest score instead."
+    drawing = Drawing(f"The sorted set {clip(key, 30)}, lowest score first", 140, alt)
+    left, step = 84, (WIDTH - 90) / max(len(rows), 4)
+    for y, label in zip((15, 41, 76, 100, 124), ["member", "score", *counts], strict=True):
+        drawing.text(left - 8, y, label, SMALL, "end", GREY)
+    for place, (member, score) in enumerate(rows):
+        x, width = left + place * step, step - 6
+        drawing.box(x, 2, width, 26, clip(member, 8), bold=True)
+        drawing.box(x, 28, width, 26, f"{score:g}", fill=PALE_GREY)
+        for y, numbers in zip((76, 100, 124), counts.values(), strict=True):
+            drawing.text(x + width / 2, y, str(numbers[place]).replace("-", "−"))
+    return drawing
+
+
+def skip_list(r: Client, key: str, find: str) -> Drawing:
+    """The lowest eight members of ``key`` as a skip list, and the search for ``find`` in it."""
+    rows = r.zrange(key, 0, len(_LANES) - 1, withscores=True)
+    members = [member for member, _ in rows]
+    if find not in members:
+        raise ValueError(f"find must be one of the members drawn, {members}, not {find!r}")
+    # Stop 0 is the head of the list, which is in every lane.
+    heights = [max(_LANES), *_LANES[: len(rows)]]
+    hops = _search(heights, members.index(find) + 1)
+    spans = [end - start for _, start, end in hops]
+    found = f"{' + '.join(map(str, spans))} = {sum(spans)}"
+    drawing = Drawing(
+        f"Finding {clip(find, 12)} in a skip list",
+        168,
+        alt=f"{len(rows)} members in order of score, with two express lanes above them. The search "
+        f"reaches {find} in {len(hops)} hops, whose spans are {found}.",
+        caption=f"The number on a link is its span. The thick path comes to {found}, and ZRANK, "
+        f"which counts from 0, says {sum(spans) - 1}.",
+    )
+
+    def x_of(stop: int) -> float:
+        return 26 + stop * 48
+
+    def y_of(lane: int) -> float:
+        return 104 - lane * 40
+
+    visited = {(lane, stop) for lane, start, end in hops for stop in (start, end)}
+    for stop, height in enumerate(heights):
+        drawing.line((x_of(stop), y_of(0)), (x_of(stop), y_of(height - 1)))
+    for (upper, _, stop), (lower, _, _) in pairwise(hops):
+        drawing.line((x_of(stop), y_of(upper)), (x_of(stop), y_of(lower)), ink=RED, weight=3)
+    for lane in range(max(heights)):
+        stops, y = [stop for stop, height in enumerate(heights) if height > lane], y_of(lane)
+        for start, end in pairwise(stops):
+            taken = (lane, start, end) in hops
+            ink = RED if taken else GREY
+            ends = (x_of(start) + 9, y), (x_of(end) - 9, y)
+            drawing.arrow(*ends, ink=ink, weight=3 if taken else 1)
+            middle = (x_of(start) + x_of(end)) / 2 - 2
+            drawing.text(middle, y - 12, end - start, SMALL, ink=ink, bold=taken)
+        for stop in stops:
+            fill = PALE_ORANGE if (lane, stop) in visited else PALE_BLUE
+            drawing.box(x_of(stop) - 9, y - 9, 18, 18, fill=fill)
+    drawing.text(x_of(0), 128, "head", SMALL, ink=GREY)
+    for stop, (member, score) in enumerate(rows, 1):
+        drawing.text(x_of(stop), 136, f"{clip(member, 6)}\n{score:g}", SMALL, bold=member == find)
+    return drawing
+
+
+def _search(heights: list[int], target: int) -> list[tuple[int, int, int]]:
+    """Each hop as (lane, from, to): along the top lane until it would overshoot, and then down."""
+    hops, here = [], 0
+    for lane in reversed(range(max(heights))):
+        for stop in range(here + 1, target + 1):
+            if heights[stop] > lane:
+                hops.append((lane, here, stop))
+                here = stop
+    return hops
