@@ -19,8 +19,10 @@ _NO_POP_UPS = {
 }
 
 
-def serve(root: Path, settings: Path, lesson: str, port: int | None, browser: bool) -> None:
-    """Serve ``root``, opened at ``lesson``, until the learner presses Ctrl+C."""
+def serve(
+    root: Path, settings: Path, lesson: str, cell: str, port: int | None, browser: bool
+) -> None:
+    """Serve ``root`` until Ctrl+C, opened at ``lesson`` and the id of a ``cell`` in it."""
     _prepare_environment(settings)
     from jupyterlab.labapp import LabApp  # Reads the environment as it is imported.
 
@@ -29,11 +31,13 @@ def serve(root: Path, settings: Path, lesson: str, port: int | None, browser: bo
         "IdentityProvider.token": token,
         "LabApp.default_url": page,
         "LabApp.extension_manager": "readonly",
+        "LabApp.extra_labextensions_path": Path(__file__).with_name("labextensions"),
         "LabApp.log_level": "ERROR",
         "LabApp.open_browser": browser,
         "LanguageServerManager.autodetect": False,
         "ServerApp.allow_root": True,  # Containers often have no other user.
         "ServerApp.answer_yes": True,
+        "ServerApp.contents_manager_class": "helpers.cli._contents.CourseContents",
         "ServerApp.ip": LOOPBACK,
         "ServerApp.log_level": "ERROR",
         "ServerApp.root_dir": root,
@@ -45,6 +49,8 @@ def serve(root: Path, settings: Path, lesson: str, port: int | None, browser: bo
     server = LabApp.initialize_server([f"--{name}={value}" for name, value in options.items()])
     # With no folders to search, "python3" can only mean the Python that has the course installed.
     server.kernel_spec_manager.kernel_dirs = []
+    bookmark = {"lesson": lesson, "cell": cell, "start": secrets.token_hex(8)}
+    server.web_app.settings.setdefault("page_config_data", {})["keepingScoreBookmark"] = bookmark
     address = f"http://{LOOPBACK}:{server.port}{page}?token={token}"
     message = f"\nJupyterLab is running. Open this address if no browser appears:\n\n  {address}\n"
     server.io_loop.add_callback(click.echo, f"{message}\nPress Ctrl+C here to stop.")

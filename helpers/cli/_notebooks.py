@@ -6,6 +6,8 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
+WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+
 
 def read_notebook(path: Path) -> NotebookNode:
     """Raises ValueError, naming the file, if it is not a notebook."""

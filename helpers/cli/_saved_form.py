@@ -7,9 +7,15 @@ import nbformat
 from nbformat import NotebookNode
 
 from helpers.cli._execute import CellFailed, execute, machine_paths
-from helpers.cli._notebooks import clear_outputs, code_cells, digest, notebook_bytes, read_notebook
+from helpers.cli._notebooks import (
+    WIDGET_VIEW,
+    clear_outputs,
+    code_cells,
+    digest,
+    notebook_bytes,
+    read_notebook,
+)
 
-WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 _EXEMPT_COMMENTS = {"NBVAL_IGNORE_OUTPUT", "PYTEST_VALIDATE_IGNORE_OUTPUT", "NBVAL_SKIP"}
 _EXEMPT_TAGS = {comment.lower().replace("_", "-") for comment in _EXEMPT_COMMENTS}
 # What editors and Jupytext note about a cell for their own use.
@@ -77,6 +83,10 @@ def _tidy_metadata(notebook: NotebookNode) -> None:
         for name, value in list(cell.metadata.items()):
             if name in _EDITOR_NOTES or (name, value) == ("tags", []):
                 del cell.metadata[name]
+        # The site folds the code of a cell with this tag, and this makes JupyterLab do so.
+        cell.metadata.pop("jupyter", None)
+        if "hide-input" in cell.metadata.get("tags", []):
+            cell.metadata["jupyter"] = {"source_hidden": True}
 
 
 def _merge_streams(outputs: list[NotebookNode]) -> list[NotebookNode]:

@@ -11,6 +11,7 @@ from helpers.cli._jupyterlab import serve
 from helpers.cli._naming_the_folder import ONE_FOLDER, dir_option, named_folder
 from helpers.cli._shadows import shadows
 from helpers.cli._work_folder import Changes, WorkFolder, WorkFolderError
+from helpers.practice._learner import bookmarked
 
 __all__ = ["command"]
 
@@ -66,8 +67,11 @@ def command(
         return
     if redis is not None:
         os.environ["COURSE_REDIS"] = redis
-    first_lesson = f"notebooks/{all_lessons[0].name}"
-    serve(folder.root, folder.state / "jupyter", first_lesson, port, browser=not no_browser)
+    lesson, sitting = bookmarked(folder.root) or (f"notebooks/{all_lessons[0].name}", None)
+    if sitting:
+        click.echo(f"You stopped in {lesson}, at sitting {sitting.number}. Run its first cell.")
+    cell = sitting.opening if sitting else ""
+    serve(folder.root, folder.state / "jupyter", lesson, cell, port, browser=not no_browser)
 
 
 def _report(folder: WorkFolder, changes: Changes) -> None:

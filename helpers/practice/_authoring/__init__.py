@@ -16,13 +16,14 @@ if TYPE_CHECKING:
         show_key,
     )
     from helpers.practice._authoring.draw import PLAYERS, Dealer, Draw, simpler_records, size
-    from helpers.practice._authoring.exercise import Check, Exercise, Function, Question
+    from helpers.practice._authoring.exercise import Check, Exercise, Function, Question, YourTurn
     from helpers.practice._authoring.master import (
         Master,
         MasterError,
         find_master,
         load_master,
         master_paths,
+        turn_masters,
     )
     from helpers.practice._authoring.model import START, Bits, Database, Sketch, Stream, ZSet
     from helpers.practice._authoring.mutants import Mutant, mutants_of
@@ -67,6 +68,7 @@ __all__ = [
     "Stream",
     "Together",
     "Wait",
+    "YourTurn",
     "ZSet",
     "call",
     "clip",
@@ -88,6 +90,7 @@ __all__ = [
     "simpler_records",
     "size",
     "together",
+    "turn_masters",
     "wait",
 ]
 

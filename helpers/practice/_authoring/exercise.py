@@ -179,3 +179,19 @@ class Exercise:
     def _takes_client(self) -> bool:
         assert self._starter is not None
         return list(inspect.signature(self._starter).parameters)[:1] == ["r"]
+
+
+class YourTurn(Exercise):
+    """A few lines to write inside a lesson. The lesson's own text is the prompt."""
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        hint: str,
+        layout: str = "fixed",
+        compare: Comparison | None = None,
+    ) -> None:
+        super().__init__(
+            name, title=name, prompt="", example="", hints=[hint], layout=layout, compare=compare
+        )

@@ -151,3 +151,9 @@ def find_master(number: str, folder: Path | None = None) -> Master:
             return load_master(path)
     known = ", ".join(path.stem for path in paths) or "none"
     raise MasterError(f"there are no exercises numbered {number!r}. The sets are: {known}")
+
+
+def turn_masters() -> dict[str, Master]:
+    """The masters of the lessons' "your turn" cells, by lesson number."""
+    paths = master_paths(course_root() / "exercises" / "masters" / "turns")
+    return {master.number: master for master in map(load_master, paths)}

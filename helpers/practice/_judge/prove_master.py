@@ -4,7 +4,15 @@ import tempfile
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from helpers.practice._authoring import START, Exercise, Function, Master, MasterError, load_master
+from helpers.practice._authoring import (
+    START,
+    Exercise,
+    Function,
+    Master,
+    MasterError,
+    YourTurn,
+    load_master,
+)
 from helpers.practice._judge.judge import Judge
 from helpers.practice._judge.show_verdict import verdict_text
 from helpers.practice._judge.verdict import Status
@@ -47,16 +55,20 @@ def validate(
 
 
 def _missing(exercise: Exercise) -> Iterator[str]:
-    needs = {
-        "a prompt": exercise.prompt,
-        "an example in doctest form (>>> ...)": ">>>" in exercise.example,
+    needs: dict[str, object] = {
         "a solution whose docstring gives the reasoning": (
             exercise._solution and exercise._solution.__doc__
         ),
-        "a second right answer (also_right)": exercise._also_right,
-        "two wrong answers": len(exercise._wrong) >= 2,
+        "a wrong answer": exercise._wrong,
         "a check that is not hidden": any(not check.hidden for check in exercise._checks),
     }
+    if not isinstance(exercise, YourTurn):
+        needs |= {
+            "a prompt": exercise.prompt,
+            "an example in doctest form (>>> ...)": ">>>" in exercise.example,
+            "a second right answer (also_right)": exercise._also_right,
+            "two wrong answers": len(exercise._wrong) >= 2,
+        }
     return (f"it needs {what}" for what, present in needs.items() if not present)
 
 

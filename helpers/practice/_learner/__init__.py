@@ -16,10 +16,12 @@ if TYPE_CHECKING:
     from helpers.practice._learner.checking import check, hint, progress, solution, use_master
     from helpers.practice._learner.drills import drill, review
     from helpers.practice._learner.progress_file import ProgressFile, summary
+    from helpers.practice._learner.sittings import bookmarked
 
 __all__ = [
     "Cell",
     "ProgressFile",
+    "bookmarked",
     "cell",
     "check",
     "drill",

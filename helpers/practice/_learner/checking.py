@@ -9,8 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from helpers._system import enclosing_work_folder, running_shell
-from helpers.practice._authoring import Master, MasterError, find_master, load_master
+from helpers.practice._authoring import (
+    Master,
+    MasterError,
+    YourTurn,
+    find_master,
+    load_master,
+    turn_masters,
+)
 from helpers.practice._judge import Judge, Status, Verdict, verdict_html, verdict_text
+from helpers.practice._learner import your_turn
 from helpers.practice._learner.cell_history import CellHistory, misspelling, open_notebook
 from helpers.practice._learner.progress_file import ProgressFile, summary, unsaved
 
@@ -50,18 +58,20 @@ def check(exercise: str, answer: Callable[..., Any] | None = None) -> None:
     caller = sys._getframe(1)
     try:
         master, name = _find(exercise)
-        objection = ""
+        objection, in_lesson = "", isinstance(master.exercise(name), YourTurn)
         if answer is None:
             names = {**caller.f_globals, **caller.f_locals}
             answer, objection = names.get(name), _objection(master, name, names)
         if objection:
             verdict = Verdict(master.id_of(name), Status.JUDGE_FAILURE, objection)  # "Not checked"
         else:
-            verdict = _judge.check(master.path, name, answer)
+            untouched = your_turn.untouched(master, name, answer) if in_lesson else None
+            verdict = untouched or _judge.check(master.path, name, answer)
     except KeyboardInterrupt:
         raise _Interrupted("The check was stopped. It does not count as an attempt.") from None
     warning = _IF_EDITED * (not objection and _cells.ran_earlier(name, answer))
-    _show(verdict_text(verdict), {"text/html": warning + verdict_html(verdict)})
+    folded_help = your_turn.help_html(master, name, verdict) if in_lesson else ""
+    _show(verdict_text(verdict), {"text/html": warning + verdict_html(verdict) + folded_help})
     if verdict.status not in (Status.NOT_ATTEMPTED, Status.JUDGE_FAILURE):
         with _record(master, name) as record:
             record["attempts"] = record.get("attempts", 0) + 1
@@ -126,7 +136,9 @@ def _find(exercise: str) -> tuple[Master, str]:
         raise _NoSuchExercise(f'name an exercise by set and function, as in "01/{exercise}"')
     own = _own_masters.get(number) or _own_masters.get(number.zfill(2))
     try:
-        master = load_master(own) if own else find_master(number)
+        master = turn_masters().get(number.zfill(2))
+        if own or not master or name not in master.exercises:
+            master = load_master(own) if own else find_master(number)
         master.exercise(name)
     except MasterError as error:
         raise _NoSuchExercise(error) from error

@@ -14,7 +14,7 @@ from typing import Any
 from filelock import FileLock
 
 from helpers._system import MANIFEST, write_atomically
-from helpers.practice._authoring import MasterError, load_master, master_paths
+from helpers.practice._authoring import MasterError, load_master, master_paths, turn_masters
 
 VERSION = 1
 _FIELDS = {"passed": bool, "attempts": int, "hints": int, "saw_solution": bool}
@@ -69,6 +69,18 @@ def _is_record(record: Any) -> bool:
     )
 
 
+def _mark(record: dict[str, Any]) -> str:
+    return "●" if record.get("passed") else "◐" if record.get("attempts") else "○"
+
+
+def _turn_lines(records: dict[str, dict[str, Any]]) -> Iterator[str]:
+    masters = turn_masters().values()
+    width = max((len(master.path.stem) for master in masters), default=0)
+    for master in masters:
+        marks = "".join(_mark(records.get(master.id_of(name), {})) for name in master.exercises)
+        yield f"{master.path.stem:<{width}}  {marks.count('●')} of {len(marks)}  {marks}"
+
+
 def summary(saved: dict[str, Any], in_hand: Sequence[str] = ()) -> str:
     """A line for each set of exercises, and then what to do next.
 
@@ -86,11 +98,12 @@ def summary(saved: dict[str, Any], in_hand: Sequence[str] = ()) -> str:
         marks, upcoming[master.number] = "", ""
         for name, exercise in master.exercises.items():
             record = records.get(master.id_of(name), {})
-            marks += "●" if record.get("passed") else "◐" if record.get("attempts") else "○"
+            marks += _mark(record)
             if not record.get("passed") and not upcoming[master.number]:
                 where = f"exercises/{master.path.stem}.ipynb"
                 upcoming[master.number] = f"Next: {exercise.title} ({name}), in {where}"
         lines.append(f"{master.path.stem:<{width}}  {marks.count('●')} of {len(marks)}  {marks}")
+    lines += ["", "Your turn, in the lessons:", *_turn_lines(records)]
     furthest = max((key.partition("/")[0] for key in records), default="")
     guesses = [*in_hand, str(saved.get("in_hand")), furthest]
     start = next((number for number in guesses if number in upcoming), "")
