@@ -1,6 +1,7 @@
 """Driving JupyterLab in Chromium with Playwright."""
 
 import json
+import re
 import shutil
 from contextlib import contextmanager
 from importlib.util import find_spec
@@ -37,7 +38,7 @@ def jupyterlab(scratch, dark=False):
     from playwright.sync_api import sync_playwright
 
     config = scratch / "config"
-    (config / "labconfig").mkdir(parents=True)
+    (config / "labconfig").mkdir(parents=True, exist_ok=True)
     theme = "JupyterLab Dark" if dark else "JupyterLab Light"
     files = {
         "jupyter_server_config.json": {"LabApp": {"expose_app_in_browser": True}},
@@ -122,17 +123,20 @@ class Notebook:
         cell.locator(".jp-InputPrompt", has_text="*").wait_for(state="detached")
         return cell.locator(".jp-OutputArea").inner_text()
 
+    def dead_widgets(self):
+        broken = self.page.locator(".jupyter-widgets-error-widget, .jupyter-widgets-disconnected")
+        lost = self.page.get_by_text(re.compile("Error displaying widget|Loading widget"))
+        return broken.or_(lost).all_inner_texts()
+
     def problems(self):
         """Errors and warnings from the kernel, widgets that were not drawn, and cells not run."""
         unrun = self.page.evaluate(f"""() => [...{PANEL}.model.cells]
             .filter(cell => cell.type === 'code' && cell.executionCount === null)
             .map(cell => cell.sharedModel.getSource()).filter(source => source.trim())""")
-        undrawn = self.page.locator(".jupyter-widgets-error-widget").or_(
-            self.page.get_by_text("Error displaying widget")
-        )
         return [
             *self.page.evaluate("kernelErrors"),
-            *undrawn.all_inner_texts(),
+            *self.dead_widgets(),
+            *self.page.locator(".ks-out-of-step").all_inner_texts(),
             *(f"not run: {source}" for source in unrun[:1]),
         ]
 

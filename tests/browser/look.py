@@ -15,7 +15,7 @@ from tests.browser.widgets import unresponsive
 @click.argument("path", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path))
 @click.option("--dark", is_flag=True, help="Use JupyterLab's dark theme.")
-@click.option("--move", is_flag=True, help="First use every widget and answer every question.")
+@click.option("--move", is_flag=True, help="First use every widget.")
 def look(path, out, dark, move):
     """Run the notebook at PATH in JupyterLab, and save all of it as screenshots."""
     if not find_chromium():

@@ -4,9 +4,9 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 from helpers._system import lessons
-from helpers.cli._notebooks import code_cells, notebook_bytes, read_notebook
-from helpers.cli._saved_form import WIDGET_VIEW
+from helpers.cli._notebooks import WIDGET_VIEW, notebook_bytes, read_notebook
 from tests.browser.driver import jupyterlab, need_browser
+from tests.browser.learner import Learner
 from tests.browser.widgets import unresponsive
 from tests.support.lesson_rules import shows
 
@@ -50,14 +50,22 @@ def test_the_printed_address_opens_the_first_lesson_with_no_pop_up(lab):
 
 
 @pytest.mark.parametrize("lesson", lessons(), ids=lambda path: path.stem)
-def test_lesson_runs_and_its_widgets_respond(lab, lesson):
-    saved_widgets = sum(shows(cell, WIDGET_VIEW) for cell in code_cells(read_notebook(lesson)))
+def test_a_learner_works_through_the_lesson_by_keys_and_mouse(lab, lesson):
+    cells = enumerate(read_notebook(lesson).cells)
+    widgets = [n for n, cell in cells if cell.cell_type == "code" and shows(cell, WIDGET_VIEW)]
     with lab.open(f"notebooks/{lesson.name}") as notebook:
-        notebook.run_all()
-        assert notebook.problems() == []
-        if saved_widgets:
-            notebook.page.locator(".ks-widget, .ks-predict").nth(saved_widgets - 1).wait_for()
-        assert unresponsive(notebook) == []
+        learner = Learner(notebook)
+        learner.select(0)
+        # A widget is tried in its own sitting, since the next one empties the database.
+        for end in [*learner.tagged("sitting")[1:], len(learner.cells)]:
+            start = learner.active
+            learner.work_until(end)
+            for position in range(start, end):
+                if position in widgets:
+                    learner.node(position).locator(".ks-frame").wait_for()
+                    assert unresponsive(notebook, learner.node(position)) == []
+            if end < len(learner.cells):
+                learner.select(end)
         assert notebook.problems() == []
 
 

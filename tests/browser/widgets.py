@@ -12,14 +12,15 @@ def slide(handle):
 
 
 def choose(select):
-    select.select_option(index=select.evaluate("node => (node.selectedIndex + 1) % node.length"))
+    select.press("ArrowUp" if select.evaluate("node => node.selectedIndex") else "ArrowDown")
 
 
 def type_into(box):
     if box.get_attribute("type") == "number":
         box.press("ArrowUp")
     else:
-        box.fill(box.input_value() + "1")
+        box.press("End")
+        box.press("1")
     box.press("Enter")
 
 
@@ -35,14 +36,11 @@ MOVES = {
 }
 
 
-def unresponsive(notebook):
-    """Use every control and answer every question. Return the text of those that sat still."""
-    page = notebook.page
-    widgets = page.locator(".jp-NotebookPanel:visible .ks-widget:not(.ks-predict)").all()
-    questions = page.locator(".jp-NotebookPanel:visible .ks-predict").all()
-    still = [widget for widget in widgets if not _responds(notebook, widget)]
-    still += [question for question in questions if not _reveals(notebook, question)]
-    return [widget.inner_text() for widget in still]
+def unresponsive(notebook, within=None):
+    """Use every control. Return the text of the widgets that sat still."""
+    within = within or notebook.page.locator(".jp-NotebookPanel:visible")
+    widgets = within.locator(".ks-widget").all()
+    return [widget.inner_text() for widget in widgets if not _responds(notebook, widget)]
 
 
 def _responds(notebook, widget):
@@ -59,12 +57,6 @@ def _responds(notebook, widget):
                 notebook.settle()
                 responded = responded or view() != first
     return responded or _soon(notebook, lambda: view() != first)
-
-
-def _reveals(notebook, question):
-    before = question.inner_text()
-    question.locator("button, input[type=radio]").first.click()
-    return _soon(notebook, lambda: question.inner_text() != before)
 
 
 def _soon(notebook, happened):

@@ -7,6 +7,7 @@ import pytest
 from helpers._backends import LocalServer
 from helpers._system import lessons
 from helpers.cli._notebooks import notebook_bytes, read_notebook
+from tests.support.lesson_rules import sittings, tagged
 from tests.support.nbval import run_nbval
 from tests.support.programs import need_server
 
@@ -31,18 +32,28 @@ def test_saved_outputs(lesson, backend_settings):
 
 
 @pytest.mark.thorough
-@each_lesson
-def test_each_cell_can_run_twice(lesson, tmp_path):
-    """nbval counts from 0, so here its cells 0 and 1 are the lesson's first code cell."""
+@pytest.mark.parametrize(
+    ("lesson", "number"),
+    [
+        pytest.param(lesson, number, id=f"{lesson.stem}-{number + 1}")
+        for lesson in lessons()
+        for number in range(len(sittings(read_notebook(lesson))))
+    ],
+)
+def test_a_sitting_needs_no_other_and_its_cells_can_run_twice(lesson, number, tmp_path):
+    """It leaves out the your-turn cells, on which nothing may depend.
+
+    nbval counts from 0, so here its cells 0 and 1 are the sitting's first.
+    """
     notebook = read_notebook(lesson)
     doubled = []
-    for cell in notebook.cells:
+    for cell in sittings(notebook)[number]:
         again = copy.deepcopy(cell)
         again.id = f"{cell.id}-again"
         if cell.source.startswith("%%redis"):
             # A repeated ZADD or DEL rightly replies 0. Every later cell is still compared.
             again.metadata["tags"] = ["nbval-ignore-output"]
-        doubled += [cell, again]
+        doubled += [] if cell in tagged(notebook, "your-turn") else [cell, again]
     notebook.cells = doubled
     path = tmp_path / lesson.name
     path.write_bytes(notebook_bytes(notebook))

@@ -6,8 +6,7 @@ import pytest
 from nbval.plugin import get_sanitize_patterns
 
 from helpers._system import lessons, number_of
-from helpers.cli._notebooks import code_cells, read_notebook
-from helpers.cli._saved_form import WIDGET_VIEW
+from helpers.cli._notebooks import WIDGET_VIEW, code_cells, read_notebook
 from helpers.cli._work_folder import course_files
 from tests.support.lesson_rules import RULES, broken_links, shows, texts
 from tests.support.nbval import SANITIZE

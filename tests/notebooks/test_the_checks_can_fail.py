@@ -77,7 +77,35 @@ def test_rule_finds_its_fault(rule, cell):
 
 def test_one_justified_exemption_in_six_is_allowed():
     cells = [ran("backend(r)", metadata=EXEMPT), *(ran("1", count=n) for n in range(2, 7))]
-    assert [fault for rule in rules.RULES for fault in rule(new_notebook(cells=cells))] == []
+    notebook = new_notebook(cells=cells)
+    assert [*rules.too_many_exemptions(notebook), *rules.needless_exemptions(notebook)] == []
+
+
+def tag(name):
+    return ran("1", metadata={"tags": [name]})
+
+
+FOLDED = shown("text/html", '<details class="x">')
+ASKED, WHY = ran("guess = predict()"), new_markdown_cell(rules.WHY)
+
+
+@pytest.mark.parametrize(
+    ("cells", "fault"),
+    [
+        ([ran("2"), tag("sitting"), tag("your-turn")], "the first code cell"),
+        ([tag("sitting"), *[tag("your-turn")] * 30], "has 31 code cells"),
+        ([tag("sitting")], "no your-turn"),
+        ([tag("sitting"), tag("your-turn"), tag("sitting")], "does not open with"),
+        ([ASKED, ASKED, ran("guess.reveal(1)", FOLDED), WHY], "a name of its own"),
+        ([ASKED, ran("guess.reveal(1)", printed("1"), FOLDED), WHY], "not folded away"),
+        ([ASKED, ran("guess.reveal(1)", FOLDED), new_markdown_cell("It is 1.")], "no folded"),
+        ([tag("diagram")], "no picture"),
+        ([ran("1")], "no cell is tagged diagram"),
+    ],
+)
+def test_a_fault_in_a_lessons_shape_is_found(cells, fault):
+    notebook = new_notebook(cells=cells)
+    assert any(fault in found for rule in rules.RULES for found in rule(notebook))
 
 
 def test_a_link_out_of_the_work_folder_is_found():

@@ -6,8 +6,8 @@ from urllib.parse import unquote, urlsplit
 
 import mistune
 
-from helpers.cli._notebooks import code_cells
-from helpers.cli._saved_form import WIDGET_VIEW, is_exempt
+from helpers.cli._notebooks import WIDGET_VIEW, code_cells
+from helpers.cli._saved_form import is_exempt
 
 NAMES_BACKEND_OR_TIMES = re.compile(
     r"\b(backend|doctor|remeasure|perf_counter|monotonic|timeit)\b|%time\b|\btime\.time\("
@@ -15,6 +15,11 @@ NAMES_BACKEND_OR_TIMES = re.compile(
 ELIDED_BY_PANDAS = re.compile(
     r"<t[hd]>\.\.\.</t[hd]>|^\[\d+ rows x \d+ columns\]$|\bLength: \d+, dtype", re.MULTILINE
 )
+WHY = "<details><summary>Why?</summary>"
+
+
+def tagged(notebook, tag):
+    return [cell for cell in code_cells(notebook) if tag in cell.metadata.get("tags", [])]
 
 
 def shows(cell, kind):
@@ -70,4 +75,60 @@ def broken_links(notebook, name, files):
                 yield f"{link} is not in the work folder"
 
 
-RULES = [unexecuted_cells, errors, too_many_exemptions, needless_exemptions, hidden_rows]
+def sittings(notebook):
+    """The code cells of each sitting. Any that come before the first make one of their own."""
+    found = []
+    for cell in code_cells(notebook):
+        if not found or "sitting" in cell.metadata.get("tags", []):
+            found.append([])
+        found[-1].append(cell)
+    return found
+
+
+def bad_sittings(notebook):
+    begun = tagged(notebook, "sitting")
+    if begun[:1] != code_cells(notebook)[:1]:
+        yield "the first code cell is not tagged sitting"
+    for cells in sittings(notebook):
+        if len(cells) > 30:
+            yield f"a sitting has {len(cells)} code cells: {cells[0].source}"
+        if not any("your-turn" in cell.metadata.get("tags", []) for cell in cells):
+            yield f"a sitting has no your-turn cell: {cells[0].source}"
+    for number, cell in enumerate(begun[1:], 2):
+        above = notebook.cells[notebook.cells.index(cell) - 1].source
+        if not re.search(rf"^#+ .+\n\n\*\*Sitting {number} of {len(begun)}\.", above, re.M):
+            yield f"sitting {number} does not open with a heading, and then its number: {above}"
+
+
+def spoilt_predictions(notebook):
+    sources = [cell.source for cell in code_cells(notebook)]
+    names = re.findall(r"(\w+) = predict\(", "\n".join(sources))
+    if len(set(names)) < sum(source.count("predict(") for source in sources):
+        yield f"each prediction needs a name of its own: {names}"
+    for name in names:
+        cell = next(cell for cell in code_cells(notebook) if f"{name}.reveal(" in cell.source)
+        pages = [output.get("data", {}).get("text/html", "") for output in cell.outputs]
+        if len(pages) != 1 or not pages[0].startswith("<details class"):
+            yield f"the experiment shows something that is not folded away: {cell.source}"
+        if not notebook.cells[notebook.cells.index(cell) + 1].source.startswith(WHY):
+            yield f"no folded explanation follows: {cell.source}"
+
+
+def missing_diagrams(notebook):
+    if not tagged(notebook, "diagram"):
+        yield "no cell is tagged diagram"
+    for cell in tagged(notebook, "diagram"):
+        if not re.search(r'<img alt="[^"]{20}', "".join(texts(cell))):
+            yield f"shows no picture with alt text: {cell.source}"
+
+
+RULES = [
+    unexecuted_cells,
+    errors,
+    too_many_exemptions,
+    needless_exemptions,
+    hidden_rows,
+    bad_sittings,
+    spoilt_predictions,
+    missing_diagrams,
+]

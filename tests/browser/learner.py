@@ -1,0 +1,93 @@
+"""Going through a lesson with nothing but key presses and clicks."""
+
+import re
+
+from helpers.practice._authoring import turn_masters
+from tests.browser.driver import PANEL
+
+
+class Learner:
+    def __init__(self, notebook):
+        self.notebook, self.page, self.keys = notebook, notebook.page, notebook.page.keyboard
+        self.cells = self.page.evaluate(f"() => {PANEL}.model.toJSON().cells")
+        self.questions_answered = 0
+
+    def position_of(self, text):
+        return next(n for n, cell in enumerate(self.cells) if text in "".join(cell["source"]))
+
+    def tagged(self, tag):
+        return [n for n, cell in enumerate(self.cells) if tag in cell["metadata"].get("tags", [])]
+
+    @property
+    def active(self):
+        return self.page.evaluate(f"() => {PANEL}.content.activeCellIndex")
+
+    def node(self, position):
+        return self.page.locator(".jp-NotebookPanel:visible .jp-Cell").nth(position)
+
+    def output(self, position):
+        return self.node(position).locator(".jp-OutputArea")
+
+    def select(self, position):
+        self.node(position).locator(".jp-InputPrompt").first.click()
+
+    def shift_enter(self):
+        position = self.active
+        self.keys.press("Shift+Enter")
+        if self.cells[position]["cell_type"] == "code":
+            self.notebook.settle()
+            self.node(position).locator(".jp-InputPrompt", has_text="*").wait_for(state="detached")
+
+    def run(self, position):
+        self.select(position)
+        self.shift_enter()
+        return self.output(position).inner_text()
+
+    def retype(self, position, code):
+        self.node(position).locator(".cm-content").click()
+        self.keys.press("ControlOrMeta+a")
+        for number, line in enumerate(code.splitlines()):
+            if number:
+                self.keys.press("Enter")
+                self.keys.press("Shift+Home")  # Type over the editor's own indent.
+            if line:
+                self.keys.type(line)
+
+    def work_until(self, end):
+        """Do every cell from the selected one to the one before `end`."""
+        while (position := self.active) < end:
+            cell = self.cells[position]
+            source = "".join(cell["source"])
+            if position in self.tagged("your-turn"):
+                self._take_turn(position, source)
+            elif cell["cell_type"] == "code" and "predict(" in source:
+                self._predict(position)
+            else:
+                self.shift_enter()
+            assert self.active == position + 1, source
+            if cell["cell_type"] == "code" and ".reveal(" in source:
+                assert "You predicted" in self.output(position).inner_text()
+                assert self.output(position).get_by_text("The experiment says").is_visible()
+
+    def _take_turn(self, position, source):
+        number, name = re.search(r'check\("(\d+)/(\w+)"\)', source).groups()
+        master = turn_masters()[number]
+        solution = master.source(name, master.exercise(name)._solution)
+        self.retype(position, f'{solution}\ncheck("{number}/{name}")')
+        self.shift_enter()
+        assert "Passed" in self.output(position).inner_text()
+
+    def _predict(self, position):
+        """By mouse and by keyboard in turn. Either selects the question, which then runs again."""
+        self.shift_enter()
+        buttons = self.output(position).locator("button")
+        buttons.last.wait_for()
+        self.questions_answered += 1
+        if self.questions_answered % 2:
+            buttons.first.click()
+        else:
+            self.keys.press("Shift+Tab")
+            self.keys.press("Space")
+        self.output(position).get_by_text("You predicted").wait_for()
+        self.shift_enter()
+        self.output(position).get_by_text("You predicted").wait_for()
