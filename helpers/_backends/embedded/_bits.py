@@ -30,8 +30,6 @@ def fit(value: int, size: int, signed: bool, overflow: bytes) -> int | None:
 
 
 def count(data: bytes, ends: list[int], in_bits: bool) -> int:
-    if ends and 0 > ends[0] > ends[1]:
-        return 0
     return read(data, *_span(data, ends, in_bits)).bit_count()
 
 

@@ -1,12 +1,13 @@
 """PFADD, PFCOUNT and PFMERGE on strings that are, byte for byte, the ones Redis would store.
 
 A string is "HYLL", the encoding, three spare bytes, eight of cached count, then the registers.
-Where Redis would refuse a string, these functions raise BadSketch with its error.
+Where Redis would refuse a string, these functions raise its error.
 """
 
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from helpers._backends.embedded._errors import CommandError
 from helpers._backends.embedded._sparse import REGISTERS, Sparse
 from helpers.hyperloglog import estimate, place
 
@@ -21,18 +22,14 @@ _parsed: dict[bytes, Sparse] = {}
 _MOST_PARSED = 256
 
 
-class BadSketch(Exception):
-    pass
-
-
 def add(stored: bytes, items: Sequence[bytes]) -> bytes | None:
     """The new string, or None if no register changed."""
-    return _lift(_checked(stored), map(place, items))
+    return _lift(checked(stored), map(place, items))
 
 
 def count(stored: bytes) -> tuple[int, bytes]:
     """The estimate, and the string with that estimate cached in it."""
-    if not _checked(stored)[_HEADER - 1] & _STALE:
+    if not checked(stored)[_HEADER - 1] & _STALE:
         return int.from_bytes(stored[8:_HEADER], "little"), stored
     total = estimate(_registers(stored).tobytes())
     return total, stored[:8] + total.to_bytes(8, "little") + stored[_HEADER:]
@@ -78,10 +75,10 @@ def _lift_dense(stored: bytes, places: Iterable[tuple[int, int]]) -> bytes | Non
     return _stale(_DENSE, stored) + body[:-1] if changed else None
 
 
-def _checked(stored: bytes) -> bytes:
+def checked(stored: bytes) -> bytes:
     is_sparse = stored[:5] == _SPARSE[:5] and len(stored) >= _HEADER
     if not is_sparse and not (stored[:5] == _DENSE[:5] and len(stored) == _DENSE_SIZE):
-        raise BadSketch("WRONGTYPE Key is not a valid HyperLogLog string value.")
+        raise CommandError("WRONGTYPE Key is not a valid HyperLogLog string value.")
     return stored
 
 
@@ -93,7 +90,7 @@ def _take_parsed(stored: bytes) -> Sparse:
     try:
         return _parsed.pop(stored[_HEADER:], None) or Sparse(stored[_HEADER:])
     except ValueError:
-        raise BadSketch("INVALIDOBJ Corrupted HLL object detected") from None
+        raise CommandError("INVALIDOBJ Corrupted HLL object detected") from None
 
 
 def _keep_parsed(sparse: Sparse) -> bytes:
@@ -107,7 +104,7 @@ def _keep_parsed(sparse: Sparse) -> bytes:
 def _union(sketches: Sequence[bytes]) -> Any:
     import numpy as np  # Here, so that connect() does not wait for it.
 
-    return np.maximum.reduce([_registers(_checked(sketch)) for sketch in sketches])
+    return np.maximum.reduce([_registers(checked(sketch)) for sketch in sketches])
 
 
 def _registers(stored: bytes) -> Any:

@@ -135,7 +135,7 @@ class Lua:
             case b"ok":
                 return SimpleString(text(content.partition(b"\0")[0]).encode())
             case b"double":
-                return float(content)
+                return b"%.17g" % content if run.client_resp == 2 else float(content)
             case b"big_number":
                 return text(content).encode()
             case b"verbatim_string":

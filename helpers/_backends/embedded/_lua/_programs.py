@@ -1,22 +1,15 @@
-"""EVAL, FCALL and their kin: what is loaded, and what a script's flags let it do."""
+"""A server's scripts and libraries of functions, with what their first lines declare."""
 
 import hashlib
 import re
+from functools import cached_property
 from typing import Any, NamedTuple
 
-from fakeredis._command_args_parsing import Int
-from fakeredis._helpers import OK, SimpleString
-
-from helpers._backends.embedded import _catalogue
-from helpers._backends.embedded._errors import OUT_OF_MEMORY, CommandError, Limit, text
-from helpers._backends.embedded._family import Family, command
-from helpers._backends.embedded._lua import Lua
+from helpers._backends.embedded._errors import CommandError, text
+from helpers._backends.embedded._lua._runtime import Lua
 from helpers._backends.embedded._lua._values import Raised, as_string, kind
 
 _FLAGS = [b"no-writes", b"allow-oom", b"allow-stale", b"no-cluster", b"allow-cross-slot-keys"]
-# They change no key, but are sent on to replicas, so a read-only script may not run them.
-_REPLICATED = {"pfcount", "publish", "spublish"}
-_SETS = {"smembers", "sinter", "sunion", "sdiff", "spop"}
 _NAME = re.compile(rb"\w+")
 _BAD_NAME = (
     "Library names can only contain letters, numbers, or underscores(_) "
@@ -43,14 +36,17 @@ class Programs:
     """A server's scripts and functions. fakeredis lists and counts the ``libraries``."""
 
     def __init__(self) -> None:
-        self.lua = Lua()
         self.scripts: dict[bytes, Program] = {}
         self.libraries: dict[bytes, Library] = {}
+
+    @cached_property
+    def lua(self) -> Lua:
+        return Lua()
 
     def script(self, source: bytes) -> Program:
         sha = hashlib.sha1(source, usedforsecurity=False).hexdigest().encode()
         if sha not in self.scripts:
-            flags = _script_flags(source)
+            flags = script_flags(source)
             body = self.lua.compile(source if flags is None else source[source.index(b"\n") :])
             self.scripts[sha] = Program(sha, body, flags)
         return self.scripts[sha]
@@ -87,7 +83,7 @@ class Programs:
             raise CommandError("ERR Library not found")
 
 
-def _script_flags(source: bytes) -> list[bytes] | None:
+def script_flags(source: bytes) -> list[bytes] | None:
     if not source.startswith(b"#!"):
         return None
     if b"\n" not in source:
@@ -173,148 +169,3 @@ def _named_arguments(table: Any) -> tuple[bytes, Any, list[bytes], bytes | None]
         [flag for flag in _FLAGS if flag in map(bytes.lower, flags)],
         as_string(given.get(b"description")),
     )
-
-
-class _Run:
-    """Stands between a running script and the server."""
-
-    def __init__(self, socket: "Scripts", flags: list[bytes] | None, read_only: bool) -> None:
-        self._socket = socket
-        self._read_only = read_only or b"no-writes" in (flags or ())
-        if read_only and flags is not None and b"no-writes" not in flags:
-            raise CommandError("ERR Can not execute a script with write flag using *_ro command.")
-        self._is_full = socket._server.is_full and not {b"allow-oom", b"no-writes"} & {
-            *(flags or ())
-        }
-        if self._is_full and flags is not None:
-            raise CommandError(OUT_OF_MEMORY)
-        self.client_resp: int = socket._resp_version
-
-    @property
-    def resp(self) -> int:
-        return self._socket._resp_version
-
-    @resp.setter
-    def resp(self, version: int) -> None:
-        self._socket._script_resp = version
-
-    def command(self, words: list[bytes]) -> Any:
-        found = _catalogue.find(words)
-        if found is None:
-            raise CommandError("ERR Unknown Redis command called from script")
-        if not found.takes(len(words)):
-            raise CommandError("ERR Wrong number of args calling Redis command from script")
-        if "noscript" in found.flags:
-            raise CommandError("ERR This Redis command is not allowed from script")
-        writes = "write" in found.flags
-        if self._read_only and (writes or found.name in _REPLICATED):
-            raise CommandError("ERR Write commands are not allowed from read-only scripts.")
-        if self._is_full:
-            if "denyoom" in found.flags:
-                raise CommandError(OUT_OF_MEMORY)
-            self._is_full = not writes  # A script that has begun to write is let finish.
-        reply = self._socket._perform(found, words)
-        if found.name in _SETS and isinstance(reply, list) and self.resp == 3:
-            return set(reply)
-        return reply
-
-    def is_allowed(self, words: list[bytes]) -> bool:
-        if _catalogue.find(words) is None:
-            raise CommandError("ERR Invalid command passed to redis.acl_check_cmd()")
-        try:
-            self._socket._authorise(words)
-        except CommandError:
-            return False
-        return True
-
-
-class Scripts(Family):
-    @command("eval")
-    def _eval(self, source: bytes, *rest: bytes, read_only: bool = False) -> Any:
-        keys, argv = _keys_and_argv(*rest)
-        return self._start(self._functions().script(source), keys, argv, read_only)
-
-    @command("evalsha")
-    def _evalsha(self, sha: bytes, *rest: bytes, read_only: bool = False) -> Any:
-        keys, argv = _keys_and_argv(*rest) if len(sha) == 40 else ((), ())
-        script = self._functions().scripts.get(sha.lower())
-        if script is None:
-            raise CommandError("NOSCRIPT No matching script. Please use EVAL.")
-        return self._start(script, keys, argv, read_only)
-
-    @command("fcall")
-    def _call(self, name: bytes, *rest: bytes, read_only: bool = False) -> Any:
-        function = self._functions().function(name)
-        if function is None:
-            raise CommandError("ERR Function not found")
-        Int.decode(rest[0], "ERR Bad number of keys provided")
-        return self._start(function, *_keys_and_argv(*rest), read_only, is_function=True)
-
-    @command("eval_ro")
-    def _eval_ro(self, *args: bytes) -> Any:
-        return self._eval(*args, read_only=True)
-
-    @command("evalsha_ro")
-    def _evalsha_ro(self, *args: bytes) -> Any:
-        return self._evalsha(*args, read_only=True)
-
-    @command("fcall_ro")
-    def _call_ro(self, *args: bytes) -> Any:
-        return self._call(*args, read_only=True)
-
-    @command("script|load")
-    def _script_load(self, source: bytes) -> bytes:
-        return self._functions().script(source).name
-
-    @command("script|exists")
-    def _script_exists(self, *shas: bytes) -> list[int]:
-        return [int(sha.lower() in self._functions().scripts) for sha in shas]
-
-    @command("script|flush")
-    def _script_flush(self, *how: bytes) -> SimpleString:
-        if [word.upper() for word in how] not in ([], [b"SYNC"], [b"ASYNC"]):
-            raise CommandError("ERR SCRIPT FLUSH only support SYNC|ASYNC option")
-        self._functions().scripts.clear()
-        return OK
-
-    @command("script|kill")
-    def _script_kill(self) -> None:
-        raise CommandError("NOTBUSY No scripts in execution right now.")
-
-    @command("function|dump")
-    @command("function|restore")
-    def _function_dump(self, *_: bytes) -> None:
-        raise Limit("the embedded Redis cannot dump or restore functions")
-
-    def _functions(self) -> Any:
-        if self._server.programs is None:
-            self._server.programs = Programs()
-        return self._server.programs
-
-    def _start(
-        self,
-        program: Program,
-        keys: tuple[bytes, ...],
-        argv: tuple[bytes, ...],
-        read_only: bool,
-        is_function: bool = False,
-    ) -> Any:
-        run = _Run(self, program.flags, read_only)
-        before = self._db, self._db_num, self._in_transaction
-        run.resp, self._in_transaction = 2, True  # Nothing may block.
-        try:
-            return self._functions().lua.run(
-                run, program.name, program.body, keys, argv, is_function
-            )
-        finally:
-            self._script_resp = None
-            self._db, self._db_num, self._in_transaction = before
-
-
-def _keys_and_argv(count: bytes, *words: bytes) -> tuple[tuple[bytes, ...], tuple[bytes, ...]]:
-    keys = Int.decode(count)
-    if keys > len(words):
-        raise CommandError("ERR Number of keys can't be greater than number of args")
-    if keys < 0:
-        raise CommandError("ERR Number of keys can't be negative")
-    return words[:keys], words[keys:]
