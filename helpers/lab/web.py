@@ -6,11 +6,12 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from email.message import Message
 from http.client import HTTPConnection
+from socketserver import TCPServer
 from typing import Any, NamedTuple
 from urllib.parse import quote, urlsplit
 from wsgiref.types import WSGIApplication
 
-from werkzeug.serving import WSGIRequestHandler, make_server
+from werkzeug.serving import ThreadedWSGIServer, WSGIRequestHandler
 
 from helpers._backends import LOOPBACK
 from helpers._core import checks
@@ -35,6 +36,13 @@ class _QuietHandler(WSGIRequestHandler):
         """Write no line for each request. Errors are still logged."""
 
 
+class _Server(ThreadedWSGIServer):
+    def server_bind(self) -> None:
+        """Without HTTPServer's look-up of the host's name, which stalls where there is no DNS."""
+        TCPServer.server_bind(self)
+        self.server_name, self.server_port = LOOPBACK, self.socket.getsockname()[1]
+
+
 @contextmanager
 def serve(app: WSGIApplication, port: int = 0) -> Iterator[str]:
     """Serve ``app`` in a thread, and yield its address, such as ``http://127.0.0.1:50123``.
@@ -43,7 +51,7 @@ def serve(app: WSGIApplication, port: int = 0) -> Iterator[str]:
     """
     checks.whole("port", port, 0, 65_535)
     try:
-        server = make_server(LOOPBACK, port, app, threaded=True, request_handler=_QuietHandler)
+        server = _Server(LOOPBACK, port, app, _QuietHandler)
     except SystemExit:  # Werkzeug's way of saying that it could not listen
         raise OSError(f"cannot listen on port {port}: choose another, or 0 for any") from None
     thread = threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True)

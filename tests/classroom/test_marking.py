@@ -246,6 +246,12 @@ def test_what_the_solution_would_suffer_too_is_a_blank(
     assert marks.reason.startswith("quiz/bump: ")
 
 
+def test_an_answer_that_the_embedded_server_cannot_serve_is_a_blank(marker, quiz):
+    marks = marker.mark([in_bump("r.info()"), SQUARE])
+    assert marks.points(quiz)[0] is None
+    assert "a limit of the stand-in" in marks.reason
+
+
 def test_a_python_that_cannot_start_is_a_blank(quiz, monkeypatch, tmp_path):
     monkeypatch.setattr(sys, "executable", str(tmp_path / "missing"))
     marks = Marker(quiz, Limits()).mark([BUMP])

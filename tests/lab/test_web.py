@@ -33,3 +33,14 @@ def test_leaving_the_block_stops_the_server():
 def test_get_needs_an_http_url():
     with pytest.raises(ValueError, match="url"):
         get("/top")
+
+
+def test_serving_looks_up_no_host_name(monkeypatch):
+    def hello(environ, start_response):
+        start_response("200 OK", [])
+        return [environ["SERVER_NAME"].encode()]
+
+    for name in ("getfqdn", "gethostbyaddr"):
+        monkeypatch.setattr(f"socket.{name}", lambda *_: pytest.fail("it asked for a name"))
+    with serve(hello) as url:
+        assert get(url).text == "127.0.0.1"

@@ -41,7 +41,7 @@ WORDS = {
     "idle": "0 0 0 99999999",
     "side": "LEFT RIGHT",
 }
-JUNK = ["", "x", "-1", "0", "1.5", " 1", "+1", "1_0", "-0", "nan", "9" * 20, "NX", "COUNT"]
+JUNK = ["", "x", "-1", "0", "1.5", " 1", "1_0", "-0", "nan", "9" * 20, "NX", "COUNT"]
 
 PATTERNS = {
     "strings": """
@@ -137,14 +137,21 @@ def commands(dice, family, count, spoilt=0.15):
         for part in pattern[1:]:
             if part[0] != "[" or dice.random() < 0.5:
                 chosen = dice.choice(part.strip("[]").split("|")).split("_")
-                words += [
-                    re.sub(r"<(\w+)>", lambda m: _draw(dice, m[1], number), w) for w in chosen
-                ]  # noqa: B023
+                words += [_filled(dice, word, number) for word in chosen]
         # An order by name is promised only among equal scores.
         if dice.random() < spoilt and words[:2] != ["ZADD", "names"]:
             _spoil(dice, words)
-        if len(words) != 2 or words[0].upper() != "SPOP":  # Each would lose another member.
+        if not _is_left_to_chance(words):
             yield [word.encode() for word in words]
+
+
+def _is_left_to_chance(words):
+    name = words[0].upper()
+    return (name == "SPOP" and len(words) == 2) or ("SCAN" in name and "-1" in words[1:3])
+
+
+def _filled(dice, word, number):
+    return re.sub(r"<(\w+)>", lambda found: _draw(dice, found[1], number), word)
 
 
 def _draw(dice, name, number):

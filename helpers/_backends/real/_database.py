@@ -39,8 +39,8 @@ class RealDatabase:
             else:
                 self._direct.flushall()
 
-    def client(self) -> Client:
-        return self.address.client(connection_class=self._connection_class)
+    def client(self, **options: Any) -> Client:
+        return self.address.client(connection_class=self._connection_class, **options)
 
     def session(self) -> resp.Session:
         return _Session(self._connection_class(**self.address.options), self.address)

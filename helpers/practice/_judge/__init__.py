@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from helpers._system import lazy_names
 
 if TYPE_CHECKING:
-    from helpers.practice._judge.judge import Judge
+    from helpers.practice._judge.judge import Judge, NotebookJudge
     from helpers.practice._judge.prove_master import validate
     from helpers.practice._judge.run_answer import Ticket, answer
     from helpers.practice._judge.run_mutants import MutationReport, mutate
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Judge",
     "MutationReport",
+    "NotebookJudge",
     "Status",
     "Ticket",
     "Verdict",

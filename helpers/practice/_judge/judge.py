@@ -2,14 +2,15 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
-from helpers._backends import LocalServer
+from helpers._backends import BackendError, LocalServer, find_server, start_local
 from helpers._system import STARTUP_SECONDS, Child, ChildEnded
 from helpers.practice._authoring import load_master
 from helpers.practice._judge.run_answer import Ticket, answer
-from helpers.practice._judge.verdict import Status, Verdict
+from helpers.practice._judge.verdict import NEEDS_REAL_SERVER, Status, Verdict
 
 
 class Judge:
@@ -126,6 +127,43 @@ class Judge:
             raise _JudgeLost(f"stopped unexpectedly. {ended}".strip()) from None
         except TimeoutError:
             raise _JudgeLost("did not answer in time.") from None
+
+
+class NotebookJudge(Judge):
+    """Starts a real server of its own under ``COURSE_REDIS=local``, or when an answer needs one."""
+
+    def check(self, *args: Any, **options: Any) -> Verdict:
+        wants_real = os.environ.get("COURSE_REDIS", "").strip() == "local"
+        if not (wants_real and self._start_real_server()):
+            self._stop_real_server()
+        verdict = super().check(*args, **options)
+        if verdict.mistake == NEEDS_REAL_SERVER and self._start_real_server():
+            verdict = super().check(*args, **options)
+        return verdict
+
+    def close(self) -> None:
+        super().close()
+        self._stop_real_server()  # An endless script may be running there.
+
+    def start(self) -> None:
+        server, self._real_server = self._real_server, None  # A new process needs no new server.
+        try:
+            super().start()
+        finally:
+            self._real_server = server
+
+    def _start_real_server(self) -> bool:
+        if self._real_server and self._real_server.process.poll() is not None:
+            self._stop_real_server()
+        if self._real_server is None and find_server():
+            with suppress(BackendError):  # The embedded server still judges nearly every answer.
+                self._real_server = start_local(LocalServer, "COURSE_REDIS")
+        return self._real_server is not None
+
+    def _stop_real_server(self) -> None:
+        if self._real_server:
+            self._real_server.stop()
+        self._real_server = None
 
 
 class _JudgeLost(Exception):

@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Self
 
+#: The ``mistake`` of a verdict that was not reached, because it takes a real server to reach it.
+NEEDS_REAL_SERVER = "needs a real server"
+
 
 class Status(StrEnum):
     PASSED = "passed"

@@ -17,7 +17,14 @@ from helpers.practice._authoring import (
     load_master,
     turn_masters,
 )
-from helpers.practice._judge import Judge, Status, Verdict, verdict_html, verdict_text
+from helpers.practice._judge import (
+    Judge,
+    NotebookJudge,
+    Status,
+    Verdict,
+    verdict_html,
+    verdict_text,
+)
 from helpers.practice._learner import your_turn
 from helpers.practice._learner.cell_history import CellHistory, misspelling, open_notebook
 from helpers.practice._learner.progress_file import ProgressFile, summary, unsaved
@@ -29,7 +36,7 @@ _IF_EDITED = (
     "Run it and check again: this verdict is for the code from before.</b></p>"
 )
 
-_judge = Judge()
+_judge: Judge = NotebookJudge()
 _cells = CellHistory(running_shell())
 _own_masters: dict[str, Path] = {}
 _hints_shown: dict[str, int] = {}

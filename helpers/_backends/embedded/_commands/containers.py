@@ -67,9 +67,14 @@ def compare_strings(c: Caller, *args: bytes) -> Any:
 @command("sort", "sort_ro")
 def sort(c: Caller, key: bytes, *args: bytes) -> Any:
     known = {b"ASC": 0, b"DESC": 0, b"ALPHA": 0, b"LIMIT": 2, b"BY": 1, b"GET": 1}
+    target = None
     for option, values in options(args, {**known, b"STORE": 1} if c.name == "sort" else known):
         for value in values if option == b"LIMIT" else ():
             integer(value)
+        target = values[0] if option == b"STORE" else target
+    if target is not None and c.read(key) is None:
+        c.replace(target, None)
+        return 0
     return c.ask_fakeredis(key, *args)
 
 

@@ -67,7 +67,7 @@ def _reading_options(
         elif option == b"BLOCK":
             if c._script_resp:
                 raise CommandError(
-                    f"ERR {c.name} command is not allowed with BLOCK option from scripts"
+                    f"ERR {c.name.upper()} command is not allowed with BLOCK option from scripts"
                 )
             if integer(values[0], "ERR timeout is not an integer or out of range") < 0:
                 raise CommandError("ERR timeout is negative")

@@ -70,7 +70,7 @@ class Bit(Library):
 
     def _bits(self, args: Arguments, index: int) -> int:
         # Adding this leaves the number, rounded, in the low bits of the double.
-        return int.from_bytes(struct.pack(">d", self._number(args, index) + 2**52 + 2**51)[4:])
+        return int.from_bytes(struct.pack(">d", self._number(args, index) + 3 * 2**51)[4:])
 
 
 class Random(Library):

@@ -20,6 +20,7 @@ from helpers._backends.embedded._lua._values import (
     Mistake,
     Raised,
     as_long,
+    as_number,
     as_string,
     kind,
 )
@@ -61,7 +62,7 @@ class Lua:
             unpack_returned_tuples=True,
             attribute_filter=_no_attributes,
         )
-        self._host = host = runtime.execute(_SANDBOX, _explain, lambda: None, name="=sandbox")
+        self._host = host = runtime.execute(_SANDBOX, _explain, _let_signals_in, name="=sandbox")
         self._shape, self._start = host.shape, host.run
         self._redis = _Redis(runtime, host)
         names = host.globals
@@ -199,7 +200,7 @@ class _Redis(Library):
         """Checks its arguments. There is no log, and a learner does not see a real server's."""
         if len(args) < 2:
             raise Raised(self._error(b"ERR redis.log() requires two arguments or more."))
-        if self._host.tonumber(args[0]) is None:
+        if as_number(args[0]) is None:
             raise Raised(self._error(b"ERR First argument must be a number (log level)."))
         if not 0 <= self._whole(args[0]) <= 3:
             raise Raised(self._error(b"ERR Invalid debug level."))
@@ -237,7 +238,7 @@ class _Redis(Library):
         return ()
 
     def _whole(self, value: Any) -> int:
-        return as_long(self._host.tonumber(value) or 0)
+        return as_long(as_number(value) or 0)
 
     def _error(self, message: bytes) -> Any:
         return self._table([(b"err", message)])
@@ -287,6 +288,10 @@ class _Redis(Library):
 def _without_tail_calls(source: bytes) -> bytes:
     """Lua forgets the line of ``return redis.call(...)``, which that command's error must name."""
     return _TEXT_OR_TAIL_CALL.sub(lambda found: b"return nil or" if found[2] else found[0], source)
+
+
+def _let_signals_in() -> None:
+    """Python handles Ctrl+C only when it runs, so a long script calls this now and then."""
 
 
 def _explain(problem: object) -> Any:

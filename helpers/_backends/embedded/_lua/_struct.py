@@ -6,7 +6,14 @@ import struct
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from helpers._backends.embedded._lua._values import BadArgument, Library, Mistake, as_long, string
+from helpers._backends.embedded._lua._values import (
+    BadArgument,
+    Library,
+    Mistake,
+    as_long,
+    as_number,
+    string,
+)
 
 _SIZES = {"b": 1, "h": 2, "l": 8, "t": 8, "i": 4, "f": 4, "d": 8, "x": 1, "c": 1, "s": 0}
 _Order = Literal["little", "big"]
@@ -81,7 +88,7 @@ class Struct(Library):
         for letter, size, order, alignment in _options(layout):
             at += _padding(at, alignment)
             if letter == "c" and not size and 0 <= at <= len(data):
-                length = self._host.tonumber(values.pop()) if values else None
+                length = as_number(values.pop()) if values else None
                 if length is None:
                     raise Mistake("format 'c0' needs a previous size")
                 size = as_long(length)

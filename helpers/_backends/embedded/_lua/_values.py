@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from lupa.lua51 import lua_type
@@ -41,6 +42,15 @@ def as_long(number: float) -> int:
     return int(number) if math.isfinite(number) and abs(number) < 2**63 else -(2**63)
 
 
+def as_number(value: Any) -> float | None:
+    if type(value) in (int, float):
+        return float(value)
+    if isinstance(value, bytes) and b"_" not in value:
+        with suppress(ValueError, OverflowError):
+            return float.fromhex(value.decode()) if b"x" in value.lower() else float(value)
+    return None
+
+
 def as_string(value: Any) -> bytes | None:
     if type(value) in (int, float):
         return b"%.14g" % value
@@ -58,15 +68,13 @@ class Library:
     """A table of functions, each a public method that takes whatever the script passed."""
 
     def __init__(self, runtime: Any, host: Any) -> None:
-        self._runtime, self._host, self._null = runtime, host, host.null
+        self._runtime, self._null = runtime, host.null
 
     def _number(self, args: Arguments, index: int) -> float:
-        value = args[index] if index < len(args) else None
-        if isinstance(value, bytes):
-            value = self._host.tonumber(value)
-        if value is None or type(value) not in (int, float):
+        value = as_number(args[index]) if index < len(args) else None
+        if value is None:
             raise expected(args, index, "number")
-        return float(value)
+        return value
 
     def _table(self, pairs: Iterable[tuple[Any, Any]]) -> Any:
         # One at a time, as Redis's C does it: the order that `pairs` gives depends on that.

@@ -111,6 +111,7 @@ end
 
 -- While a library of functions loads, its only global is `redis`. Afterwards it has them all.
 function host.compile_library(source, redis)
+  strict(behind[redis])
   local names = strict({redis = redis})
   local chunk, problem = host.compile(source, '@user_function', host.read_only(names))
   return chunk or problem, function()
@@ -185,7 +186,6 @@ function host.shape(t)
   return 'array', length
 end
 
-host.tonumber = tonumber
 traps(function() breathe() end, '', 1e6)
 for name in next, {os = 1, io = 1, python = 1, package = 1, require = 1, module = 1, dofile = 1,
     loadfile = 1} do

@@ -18,7 +18,7 @@ from helpers.practice._authoring import load_master
 from helpers.practice._judge.messages import LOOPBACK, Channel, Hangup
 from helpers.practice._judge.process.examination import Examination
 from helpers.practice._judge.process.server import Server
-from helpers.practice._judge.verdict import Status, Verdict
+from helpers.practice._judge.verdict import NEEDS_REAL_SERVER, Status, Verdict
 
 MAX_MEMORY_BYTES = 1_000_000_000
 
@@ -64,7 +64,7 @@ class _Process:
                 return Verdict(self._examination.id, Status.JUDGE_FAILURE, message, "judge failure")
         for client in clients:
             client.socket.settimeout(patience)
-        return self._examination.run(
+        verdict = self._examination.run(
             clients,
             bool(defined),
             str(source),
@@ -72,6 +72,7 @@ class _Process:
             request["hidden"],
             request["every_check"],
         )
+        return _unless_past_a_limit(verdict, server)
 
     def _tell(self, **message: Any) -> None:
         print(json.dumps(message), file=self._pipe, flush=True)
@@ -84,9 +85,25 @@ class _Process:
             if (examination := self._examination) and (since := examination.server.busy_since):
                 too_long = time.monotonic() - since > examination.patience
                 if too_long or me.memory_info().rss > MAX_MEMORY_BYTES:
-                    self._tell(verdict=asdict(examination.stuck()), exiting=True)
+                    verdict = _unless_past_a_limit(examination.stuck(), examination.server)
+                    self._tell(verdict=asdict(verdict), exiting=True)
                     break
         os._exit(0)
+
+
+def _unless_past_a_limit(verdict: Verdict, server: Server) -> Verdict:
+    """An answer that the stand-in could not serve may be right, however it went on from there."""
+    if not server.limit_met or verdict.status is Status.PASSED:
+        return verdict
+    message = (
+        f"This answer may be right, but {server.limit_met}. "
+        "That is a limit of the stand-in, not of Redis."
+    )
+    advice = (
+        "Solve it with the lesson's commands, or check again with a real server at hand: "
+        "`keeping-score get-redis` fetches one."
+    )
+    return Verdict(verdict.exercise, Status.JUDGE_FAILURE, message, NEEDS_REAL_SERVER, advice)
 
 
 def _admit(door: socket.socket, token: str, stack: ExitStack) -> Channel:

@@ -43,6 +43,7 @@ _LUA = {
 }
 _NO_METHOD = re.compile(r"^AttributeError: '(?:Redis|Pipeline)' object has no attribute '(\w+)'")
 _LUA_ERROR = re.compile(r"user_script:(\d+): (.*?)(?: script: [0-9a-f]{40}.*)?$")
+_REFUSED_IN_LUA = re.compile(r"(.*) script: [0-9a-f]{40}, on @user_script:(\d+)\.$")
 
 
 def failure_for(name: str, call: RemoteCall) -> Failure:
@@ -55,6 +56,12 @@ def failure_for(name: str, call: RemoteCall) -> Failure:
         failure.message = f"Your Lua script failed on its line {number}: {reason}"
         failure.advice = _advice(_LUA, reason)
         failure.explained = True
+        if line := _script_line(call, number):
+            failure.example.line = clip(f"line {number} of the script: {line}")
+    elif name == "ResponseError" and (lua := _REFUSED_IN_LUA.search(call.error)):
+        number = int(lua[2][:9])
+        failure.message = f"Your Lua script failed on its line {number}: {lua[1]}"
+        failure.advice = "Redis refused the command on that line. Look at what it was given."
         if line := _script_line(call, number):
             failure.example.line = clip(f"line {number} of the script: {line}")
     elif method := _method_meant(error):

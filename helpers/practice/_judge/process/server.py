@@ -1,14 +1,13 @@
 """The judge's Redis: its clock, its connections, and its contents as plain Python."""
 
+import re
 import time
 from collections.abc import Collection, Hashable
 from typing import Any
 
 import redis
-from redis.backoff import NoBackoff
-from redis.retry import Retry
 
-from helpers._backends import embedded_client
+from helpers._backends import EmbeddedServer, RealDatabase
 from helpers._core.client import Client
 from helpers.practice._authoring import START, Bits, Database, Sketch, Stream, ZSet
 from helpers.practice._judge.messages import LOOPBACK
@@ -19,10 +18,13 @@ _REFUSED = frozenset(
     b"ACL AUTH CLIENT CONFIG DEBUG HELLO MIGRATE MONITOR MOVE PSUBSCRIBE"
     b" QUIT REPLICAOF RESET RESTORE SELECT SHUTDOWN SLAVEOF SSUBSCRIBE SUBSCRIBE SWAPDB".split()
 )
+_SCRIPT_PLACE = re.compile(r" script: \w+, on @user_script:\d+\.$")
+# In milliseconds. A deadline that follows the judge's clock is stored further off than this.
+_REAL_DEADLINES = 10**13
 
 
 class Server:
-    """A new embedded server, or the test server at ``port``."""
+    """A new embedded server, or the private real one at ``port``. Time stands still on both."""
 
     def __init__(self, port: int | None) -> None:
         self.now: float = START
@@ -31,10 +33,19 @@ class Server:
         self.is_real = port is not None
         self._connections: dict[Hashable, Any] = {}
         if port is None:
-            self._r: Client = embedded_client(False, clock=lambda: self.now, driver_info=None)
+            self._embedded = EmbeddedServer(lambda: self.now)
+            self._r: Client = self._embedded.client(driver_info=None)
         else:
-            self._r = redis.Redis(LOOPBACK, port, protocol=2, retry=Retry(NoBackoff(), 0))
+            self._real = RealDatabase(f"redis://{LOOPBACK}:{port}/0", private=True)
+            self._real.clock = lambda: self.now
+            self._r = self._real.client(decode_responses=False)
+            self._direct = self._real.address.client(decode_responses=False)
             self._r.function_flush()  # They are left from another answer.
+
+    @property
+    def limit_met(self) -> str:
+        """What an answer asked for that the embedded server cannot do, even if it hid the error."""
+        return "" if self.is_real else self._embedded.limit_met
 
     def execute(self, connection: Hashable, command: list[bytes]) -> Any:
         """An answer's command. An error comes back as a value."""
@@ -50,10 +61,9 @@ class Server:
             self._connections[connection].send_command(*command)
             return self._connections[connection].read_response()
         except redis.RedisError as error:
+            if self.is_real:  # The line would be that of the code which makes time stand still.
+                error.args = (_SCRIPT_PLACE.sub("", str(error)),)
             return error
-        except Exception as error:  # The embedded server lets some of a script's errors through.
-            self._connections.pop(connection).disconnect()
-            return redis.ResponseError(f"{type(error).__name__}: {error}")
         finally:
             self.busy_since = None
 
@@ -64,6 +74,9 @@ class Server:
     def close(self) -> None:
         self.hang_up(list(self._connections))
         self._r.close()
+        if self.is_real:
+            self._direct.close()
+            self._real.close()
 
     def reset(self) -> None:
         self._r.flushdb()
@@ -72,9 +85,10 @@ class Server:
     def advance(self, seconds: float) -> None:
         self.now += seconds
         if self.is_real:
-            for key in self._r.keys("*"):
-                if (left := self._r.pttl(key)) >= 0:
-                    self._r.pexpire(key, left - round(seconds * 1000))
+            self._real.expire_due_keys()
+            for key in self._direct.keys("*"):  # A Function sets its TTLs in real time.
+                if 0 <= (left := self._direct.pttl(key)) < _REAL_DEADLINES:
+                    self._direct.pexpire(key, left - round(seconds * 1000))
 
     def store(self, key: str, value: Any, ttl: float | None) -> None:
         pipe = self._r.pipeline(transaction=False).delete(key)
