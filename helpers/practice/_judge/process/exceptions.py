@@ -61,7 +61,9 @@ def failure_for(name: str, call: RemoteCall) -> Failure:
     elif name == "ResponseError" and (lua := _REFUSED_IN_LUA.search(call.error)):
         number = int(lua[2][:9])
         failure.message = f"Your Lua script failed on its line {number}: {lua[1]}"
-        failure.advice = "Redis refused the command on that line. Look at what it was given."
+        misspelt = _advice(_MISSPELT, error)
+        failure.advice = misspelt or "Redis refused that line's command. Look at what it was given."
+        failure.explained = bool(misspelt)
         if line := _script_line(call, number):
             failure.example.line = clip(f"line {number} of the script: {line}")
     elif method := _method_meant(error):
