@@ -23,6 +23,7 @@ COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#0
 # Inches. Any wider, and the lettering is too small once a phone has shrunk the picture to fit.
 _WIDTH = 5.0
 _TITLE_LETTERS = 49
+_MOST_LABELS = 16
 _DASHES = ("-", "--", "-.", ":")
 _HATCHES = ("", "//", "..", "xx")
 _PLAIN_NUMBERS = "{:,.10g}".format
@@ -93,7 +94,8 @@ def bars(
             axes.bar_label(drawn, fmt=_PLAIN_NUMBERS, fontsize=9)
     crowded = len(names) * max(map(len, names), default=0) > 48
     slant: dict[str, Any] = {"rotation": 35, "ha": "right"} if crowded else {}
-    axes.set_xticks(range(len(names)), names, parse_math=False, **slant)
+    every = -(-len(names) // _MOST_LABELS)
+    axes.set_xticks(range(0, len(names), every), names[::every], parse_math=False, **slant)
     axes.margins(y=0.12)
     return _finish(axes, alt)
 

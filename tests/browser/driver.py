@@ -27,6 +27,11 @@ def find_chromium():
     return shutil.which("chromium") or shutil.which("chromium-browser")
 
 
+def chromium(playwright):
+    # With no graphics card, Chromium would imitate one, at several times the cost.
+    return playwright.chromium.launch(executable_path=find_chromium(), args=["--disable-gpu"])
+
+
 def need_browser(config):
     need(config, find_spec("playwright"), "playwright")
     return need(config, find_chromium(), "chromium")
@@ -53,7 +58,7 @@ def jupyterlab(scratch, dark=False):
     with (
         CourseServer(scratch, env={"JUPYTER_CONFIG_PATH": str(config)}) as server,
         sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=find_chromium()) as browser,
+        chromium(playwright) as browser,
     ):
         yield Lab(server, browser)
 

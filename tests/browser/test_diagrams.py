@@ -5,7 +5,7 @@ import pytest
 from helpers._system import lessons
 from helpers.cli._notebooks import code_cells, read_notebook
 from helpers.lab.diagrams._drawing import SMALL, Drawing
-from tests.browser.driver import find_chromium, need_browser
+from tests.browser.driver import chromium, need_browser
 
 pytestmark = pytest.mark.thorough
 
@@ -34,7 +34,7 @@ def faults_in(pytestconfig):
 
     with (
         sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=find_chromium()) as browser,
+        chromium(playwright) as browser,
     ):
         page = browser.new_page()
 

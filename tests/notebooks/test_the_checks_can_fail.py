@@ -104,7 +104,8 @@ ASKED, WHY = ran("guess = predict()"), new_markdown_cell(rules.WHY)
     ],
 )
 def test_a_fault_in_a_lessons_shape_is_found(cells, fault):
-    notebook = new_notebook(cells=cells)
+    notebook = new_notebook()
+    notebook.cells = cells
     assert any(fault in found for rule in rules.RULES for found in rule(notebook))
 
 

@@ -15,6 +15,7 @@ NAMES_BACKEND_OR_TIMES = re.compile(
 ELIDED_BY_PANDAS = re.compile(
     r"<t[hd]>\.\.\.</t[hd]>|^\[\d+ rows x \d+ columns\]$|\bLength: \d+, dtype", re.MULTILINE
 )
+PROVENANCE = re.compile(r"(Recorded on .*\n)+")
 WHY = "<details><summary>Why?</summary>"
 
 
@@ -107,7 +108,8 @@ def spoilt_predictions(notebook):
         yield f"each prediction needs a name of its own: {names}"
     for name in names:
         cell = next(cell for cell in code_cells(notebook) if f"{name}.reveal(" in cell.source)
-        pages = [output.get("data", {}).get("text/html", "") for output in cell.outputs]
+        outputs = [out for out in cell.outputs if not PROVENANCE.fullmatch(out.get("text", ""))]
+        pages = [output.get("data", {}).get("text/html", "") for output in outputs]
         if len(pages) != 1 or not pages[0].startswith("<details class"):
             yield f"the experiment shows something that is not folded away: {cell.source}"
         if not notebook.cells[notebook.cells.index(cell) + 1].source.startswith(WHY):
