@@ -106,8 +106,11 @@ def _is_garbled(text: str, encoding: str) -> bool:
     if encoding != "cp1252":
         return encoding != "utf_8" and text != "" and not re.search(r"[ -~]", text)
     from ftfy.badness import is_bad
+    from ftfy.chardata import UTF8_DETECTOR_RE
 
-    return any(map(is_bad, set(re.findall(r".?.?[^\0-\x7f]+.?.?", text))))
+    # is_bad lets the garbled Å, Č and Š pass, which all begin with one of these three.
+    runs = set(re.findall(r"[^\0-\x7f]+\S?", text))
+    return any(is_bad(run) or (run[0] in "ÃÄÅ" and UTF8_DETECTOR_RE.match(run)) for run in runs)
 
 
 def read_table(file: TextFile, delimiter: str | None = None) -> Table:

@@ -20,7 +20,7 @@ from helpers.lab._events.columns import HEADER_SEARCH_ROWS, Wanted, find_header,
 def read_delimited(
     data: bytes, first_line: int, delimiter: str, wanted: Wanted, numeric_times: bool
 ) -> Rows:
-    """``data`` is UTF-8 with plain newlines. With ``numeric_times``, they may come as integers."""
+    """``data`` is UTF-8 with plain newlines. With ``numeric_times``, they may come as numbers."""
     try:
         try:
             return _Table(data, first_line, delimiter, wanted).read(numeric_times)
@@ -105,18 +105,29 @@ class _Table:
             )
         if numeric_times and table[time].dtype == "str":
             table[time] = table[time].astype(object)
-        elif numeric_times and table[time].dtype != "int64":
+        elif numeric_times and not self._is_exact(table[time]):
             del table
-            return self._cells(numeric_times=False)  # A float has lost how it was written.
+            return self._cells(numeric_times=False)
         return pd.DataFrame({key: table[at] for key, at in self._places.items()}, copy=False)
 
+    def _is_exact(self, times: pd.Series) -> bool:
+        """A float does not show that it was written 1.70674E+12, as a spreadsheet rounds it."""
+        if times.dtype == "float64":
+            return b"E+" not in self._data and b"e+" not in self._data
+        return times.dtype == "int64"
+
     def _is_regular(self) -> bool:
-        """Whether each line is one row, with the header's number of cells and no quote."""
+        """Whether each line has the header's number of cells, with quotes only around a cell."""
         mark = self._delimiter.encode()
         if len(mark) > 1 or mark == b" " or len(self._header) < 2:
             return False
-        others = bytes(set(range(256)) - set(mark + b'\n"\0'))
-        outline = self._data[self._start :].translate(None, others) + b"\n"
+        text = self._data[self._start :]
+        outline = text.translate(None, bytes(set(range(256)) - set(mark + b'\n"\0'))) + b"\n"
+        if quotes := outline.count(b'"'):
+            edges = sum(text.count(edge) for edge in (mark + b'"', b'\n"', b'"' + mark, b'"\n'))
+            if quotes != edges + text.startswith(b'"') + text.endswith(b'"'):
+                return False
+            outline = outline.replace(b'""', b"")
         return outline == (mark * (len(self._header) - 1) + b"\n") * outline.count(b"\n")
 
     def _survey(self) -> tuple[np.ndarray, list[int], Causes]:

@@ -60,8 +60,8 @@ class TimeReader:
             if cells.dt.tz is None:
                 return self._to_utc(cells.to_numpy("M8[us]"), cells.index, causes)
             return cells.dt.tz_convert(None).to_numpy("M8[us]")
-        if cells.dtype.kind == "i" and not self.time_format:
-            return self._numbers(cells.astype("int64"), causes)
+        if cells.dtype.kind in "if" and not self.time_format:
+            return self._numbers(cells.astype(f"{cells.dtype.kind}8"), causes)
         texts = [plain(str(cell)) for cell in cells.to_numpy()]
         return self._texts(pd.Series(texts, cells.index, object), causes)
 

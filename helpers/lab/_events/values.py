@@ -25,7 +25,9 @@ PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 
 def read_names(cells: pd.Series, causes: Causes) -> np.ndarray:
     names = np.array([clean(text) for text in cells.to_numpy()], object)
-    for line, name in zip(cells.index, names, strict=True):
+    longest = checks.MAX_TEXT_BYTES
+    doubtful = np.array([not (name.isascii() and 0 < len(name) <= longest) for name in names], bool)
+    for line, name in zip(cells.index[doubtful], names[doubtful], strict=True):
         try:
             checks.text("it", name)
         except ValueError as error:
@@ -54,13 +56,17 @@ def read_numbers(
 def _plain_numbers(
     cells: pd.Series, decimal: str | None, delimiter: str | None
 ) -> np.ndarray | None:
-    """The usual column, of digits and points that can only be decimal points, in one step."""
+    """The usual column, of digits and a mark that can only be the decimal mark, in one step."""
     with suppress(TypeError, ValueError):
         text = "\n".join(cells.to_numpy())
-        points = decimal == "." or (decimal is None and delimiter == ",")
-        doubt = "." in text and not points and (decimal or re.search(r"\.\d{3}\b", text))
-        if not doubt and not re.search(r"[^-+.0-9\n]", text):
-            return cells.to_numpy().astype(float)
+        mark = "," if "," in text else "."
+        if decimal is None and delimiter == "," and mark == ".":
+            decimal = mark
+        if decimal is None and re.search(rf"[{mark}](?!\d{{3}}\b)", text):
+            decimal = mark  # No group of thousands has that many digits.
+        if not re.search(rf"[^-+0-9\n{mark if decimal == mark else ''}]", text):
+            numbers = np.array(text.replace(",", ".").split("\n"), float)
+            return numbers if len(numbers) == len(cells) else None
     return None
 
 

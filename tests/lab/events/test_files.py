@@ -90,6 +90,7 @@ def test_the_result_equals_the_clean_files(load, form):
         ("time,item,item\n", "'item' and 'item'"),
         ("time item\n", "delimiter="),
         ('time,item\n2024-01-01,"open\n2024-01-02,b\n', "line 2: a quote"),
+        ('time,item\n2024-01-01,"Hello" again\n', "line 2: a quote"),
         ("time,item\n2024-01-01,a,b\n", "line 2: .*2 cells.*has 3.*quotes"),
         ('time,item\n\n2024-01-01,"a\nb"\nTotal,2\n', '(?s)line 5: .*total.*bad_rows="skip"'),
         ("time,item\n2024-01-01,\n", "line 2: the item is empty"),

@@ -38,7 +38,21 @@ def test_a_tsv_without_quoting_keeps_its_quotes(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "sound", [["éé"], ["Zoë"], ["it’s"], ["Zoë", *["tea"] * 500], ["José"] * 99]
+    "sound",
+    [
+        ["éé"],
+        ["voilà"],
+        ["Müller"],
+        ["Åse"],
+        ["Šárka"],
+        ["São"],
+        ["€4"],
+        ["Łódź"],
+        ["Zoë"],
+        ["it’s"],
+        ["Zoë", *["tea"] * 500],
+        ["José"] * 99,
+    ],
 )
 def test_utf_8_with_one_stray_byte_is_never_garbled(tmp_path, sound):
     path = tmp_path / "names.csv"
@@ -49,7 +63,8 @@ def test_utf_8_with_one_stray_byte_is_never_garbled(tmp_path, sound):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 @pytest.mark.parametrize(
-    "name", ["Crêpe", "Zoë’s café", "Åse Ørn", "€4 – “½”", "São João", "Ñandú"]
+    "name",
+    ["Crêpe", "Zoë’s café", "Åse Ørn", "€4 – “½”", "São João", "Ñandú", "„Fuß“", "IRMÃ DULCE"],
 )
 def test_a_short_file_keeps_its_accents(tmp_path, encoding, name):
     path, text = tmp_path / "names.csv", f"time,item\n2024-01-01,{name}\n"
