@@ -2,9 +2,12 @@
 
 import time
 from datetime import UTC, date, datetime, tzinfo
+from pathlib import Path
 
 from helpers._core import checks
 from helpers._core.times import DAY, ClockFn, check_clock, local_day, read_clock, zone
+
+DAILY_LUA = Path(__file__).with_name("daily.lua")
 
 
 class Calendar:
@@ -16,6 +19,10 @@ class Calendar:
         self.keep_seconds = 0  # the scripts read 0 as "for ever"
         if keep_days is not None:
             self.keep_seconds = checks.whole("keep_days", keep_days, 1, 36_600) * DAY
+        zone_name = getattr(self.zone, "key", None) or self.zone.tzname(None)
+        self.settings = {"keep_days": keep_days, "tz": zone_name}
+        #: What ``claim_days`` in daily.lua records, and compares.
+        self.options = " ".join(f"{name}={value}" for name, value in self.settings.items())
 
     def now(self) -> float:
         return read_clock(self._clock)

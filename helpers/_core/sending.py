@@ -12,6 +12,7 @@ import sys
 import time
 import traceback
 from collections.abc import Iterator
+from contextvars import ContextVar
 from typing import Any
 
 import redis
@@ -22,6 +23,8 @@ from helpers._core.client import Client
 
 POOL_WAIT_SECONDS = 5
 _JITTER = random.SystemRandom()
+# A caller with a deadline of its own sets this, to wait less.
+pool_wait: ContextVar[float] = ContextVar("pool_wait", default=POOL_WAIT_SECONDS)
 
 
 class OutcomeUnknown(redis.ConnectionError, redis.TimeoutError):
@@ -59,9 +62,9 @@ async def send_async(r: Client, *command: Any, once: bool = True) -> Any:
 
 
 def _pauses() -> Iterator[float]:
-    deadline, pause = time.monotonic() + POOL_WAIT_SECONDS, 0.001
-    while time.monotonic() < deadline:
-        yield pause * (0.5 + _JITTER.random())  # or the waiters would all wake at once
+    deadline, pause = time.monotonic() + min(POOL_WAIT_SECONDS, pool_wait.get()), 0.001
+    while (left := deadline - time.monotonic()) > 0:
+        yield min(left, pause * (0.5 + _JITTER.random()))  # or the waiters would all wake at once
         pause = min(2 * pause, 0.2)
 
 

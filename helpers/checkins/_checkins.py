@@ -1,30 +1,58 @@
-"""The ``CheckIns`` class: it checks arguments, and marks and counts bits."""
+"""``CheckIns``: SETBIT, BITCOUNT and BITOP, on the shards that _bitmaps.py lays out."""
 
-from collections.abc import Callable, Iterable
-from datetime import date, datetime, tzinfo
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from datetime import date, datetime, timedelta, tzinfo
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from redis.exceptions import ReadOnlyError
 
 from helpers._core import checks
 from helpers._core.batches import batch
 from helpers._core.client import Client, check_client
-from helpers._core.daily import Calendar
+from helpers._core.daily import DAILY_LUA, Calendar
 from helpers._core.lua import Script
-from helpers._core.times import ClockFn, check_day, day_range
-from helpers.checkins import _cohorts, _lists, _streaks
-from helpers.checkins._cohorts import Cohort
-from helpers.checkins._layout import ALL_IDS, SHARD_IDS, Layout, check_ids, locate
+from helpers._core.times import MAX_DAYS, ClockFn, check_day, day_range
+from helpers.checkins._bitmaps import (
+    ALL_IDS,
+    SHARD_IDS,
+    Layout,
+    check_id,
+    check_ids,
+    locate,
+    users_in,
+)
 
-MARK = Script(__file__, "mark.lua")
+MARK = Script(__file__, DAILY_LUA, "mark.lua")
 UNMARK = Script(__file__, "unmark.lua")
-COUNT = Script(__file__, "combine.lua", "count.lua")
+HISTORY = Script(__file__, "history.lua")
+COUNT = Script(__file__, "prelude.lua", "count.lua")
+COUNT_DAYS = Script(__file__, "prelude.lua", "count_days.lua", repeatable=True)
+COHORTS = Script(__file__, "prelude.lua", "cohorts.lua", repeatable=True)
 OPERATIONS = {"any": "OR", "all": "AND"}
+MAX_LISTED = 1_000_000
+MAX_SIDE = 100
+STREAK_DAYS_PER_CALL = 128
+
+
+class Cohort(NamedTuple):
+    """One row of a retention table.
+
+    ``size`` users joined in the period that starts on ``first_day``, and ``retained[n]`` of them
+    checked in ``n`` periods later. A period that has not come yet counts 0.
+    """
+
+    first_day: date
+    size: int
+    retained: tuple[int, ...]
 
 
 class CheckIns:
     """Who checked in on which day, at one bit per user per day.
 
     A user id is an ``int`` from 0 to 2**32 - 1. A ``when`` is an aware datetime (by default, now),
-    and falls on the day that ``tz`` gives it. A range of days includes both ends.
+    and falls on the day that ``tz`` gives it. A range of days includes both ends. The first write
+    records ``tz`` and ``keep_days``, and a write with others raises ``ValueError``.
 
     :param keep_days: drop a day this long after its last ``mark``. By default it stays.
     :param group: objects that meet in a cohort table share a group. By default it is ``name``.
@@ -60,7 +88,8 @@ class CheckIns:
         shards = {shard for shard, _bit in places}
         keys = [self._layout.index(day), *(self._layout.shard(day, shard) for shard in shards)]
         flat = [number for place in places for number in place]
-        return MARK(self._r, keys, [self._calendar.keep_seconds, *flat]) if places else 0
+        arguments = [self._calendar.options, self._calendar.keep_seconds, *flat]
+        return MARK(self._r, [self._layout.options, *keys], arguments) if places else 0
 
     def unmark(self, user_id: int, when: datetime | None = None) -> bool:
         """Take back the user's check-in on the day of ``when``. Return whether there was one."""
@@ -68,6 +97,13 @@ class CheckIns:
         day = self._calendar.day_of(when)
         keys = [self._layout.index(day), self._layout.shard(day, shard)]
         return UNMARK(self._r, keys, [shard, bit]) == 1
+
+    def take_over(self) -> None:
+        """Record this object's ``tz`` and ``keep_days`` in place of any others.
+
+        A day gets its new lifetime at its next write.
+        """
+        self._r.set(self._layout.options, self._calendar.options)
 
     def is_marked(self, user_id: int, day: date) -> bool:
         """Whether the user checked in on ``day``."""
@@ -86,11 +122,16 @@ class CheckIns:
         self, first_day: date, last_day: date, *, on: str = "any", ids: range | None = None
     ) -> int:
         """How many users checked in on ``"any"`` day of a range, or on ``"all"`` of them."""
-        indexes = [self._layout.index(day) for day in day_range(first_day, last_day)]
+        days = day_range(first_day, last_day)
         operation = OPERATIONS[checks.one_of("on", on, OPERATIONS)]
         ids = check_ids("ids", ids)
-        arguments = [operation, ids.start, ids.stop - 1, SHARD_IDS]
-        return COUNT(self._r, [*indexes, self._layout.scratch], arguments)
+        keys = [*map(self._layout.index, days), self._layout.scratch]
+        if len(days) == 1:
+            return COUNT(self._r, keys, [ids.start, ids.stop - 1])
+        try:
+            return COUNT_DAYS(self._r, keys, [ids.start, ids.stop - 1, operation])
+        except ReadOnlyError:  # A replica cannot store what BITOP makes.
+            return sum(1 for _ in self._users(days, on, ids))
 
     def active(
         self, first_day: date, last_day: date, *, on: str = "any", ids: range | None = None
@@ -98,7 +139,7 @@ class CheckIns:
         """The users whom ``count_active`` counts, in ascending order."""
         days = day_range(first_day, last_day)
         on = checks.one_of("on", on, OPERATIONS)
-        return _lists.active(self._r, self._layout, days, on, check_ids("ids", ids))
+        return list(self._users(days, on, check_ids("ids", ids)))
 
     def count_inactive(self, population: Iterable[int], first_day: date, last_day: date) -> int:
         """How many of ``population`` checked in on no day of a range.
@@ -114,27 +155,46 @@ class CheckIns:
     def inactive(self, population: Iterable[int], first_day: date, last_day: date) -> list[int]:
         """The users whom ``count_inactive`` counts, in ascending order."""
         days = day_range(first_day, last_day)
-        return _lists.inactive(self._r, self._layout, days, population)
+        listed = batch("population", population, MAX_LISTED)
+        absent = {check_id("population", each) for each in listed}
+        wanted = {user_id // SHARD_IDS for user_id in absent}
+        for shard in wanted.intersection(self._layout.shards(self._r, days)):
+            absent.difference_update(users_in(shard, self._layout.fetch(self._r, days, shard)))
+        return sorted(absent)
 
     def queue_count(self, pipeline: Any, day: date) -> Callable[[Any], int]:
         """Queue ``count(day)`` as one command. Return the function that reads its reply."""
         keys = [self._layout.index(check_day("day", day)), self._layout.scratch]
         # The whole script is sent, because a pipeline cannot stop to load a missing one.
-        pipeline.execute_command("EVAL", COUNT.source, 2, *keys, "OR", 0, ALL_IDS[-1], SHARD_IDS)
+        pipeline.execute_command("EVAL", COUNT.source, 2, *keys, 0, ALL_IDS[-1])
         return int
 
     def history(self, user_id: int, first_day: date, last_day: date) -> list[date]:
         """The days of a range on which the user checked in, earliest first."""
         days = day_range(first_day, last_day)
-        return _streaks.history(self._r, self._layout, user_id, days)
+        shard, bit = locate("user_id", user_id)
+        bits = HISTORY(self._r, [self._layout.shard(day, shard) for day in days], [bit, "all"])
+        return [day for day, marked in zip(days, bits, strict=True) if marked]
 
     def streak(self, user_id: int, day: date) -> int:
         """How many days in a row the user checked in, ending on ``day``; 0 if not on that day."""
-        return _streaks.ending_on(self._r, self._layout, user_id, check_day("day", day))
+        backwards = range(check_day("day", day).toordinal(), 0, -1)
+        shard, bit = locate("user_id", user_id)
+        streak = 0
+        while stretch := backwards[streak : streak + STREAK_DAYS_PER_CALL]:
+            keys = [self._layout.shard(date.fromordinal(ordinal), shard) for ordinal in stretch]
+            run = len(HISTORY(self._r, keys, [bit, "until-gap"]))
+            streak += run
+            if run < len(keys):
+                break
+        return streak
 
     def longest_streak(self, user_id: int, first_day: date, last_day: date) -> int:
         """The user's longest run of days within a range."""
-        return _streaks.longest(self.history(user_id, first_day, last_day))
+        days = self.history(user_id, first_day, last_day)
+        # Within a run, a day and its place in the list grow together.
+        runs = groupby(day.toordinal() - place for place, day in enumerate(days))
+        return max((len(list(run)) for _, run in runs), default=0)
 
     def cohorts(
         self,
@@ -155,6 +215,53 @@ class CheckIns:
             joined = self
         if not isinstance(joined, CheckIns):
             raise TypeError(f"joined must be a CheckIns, not {type(joined).__name__}")
-        return _cohorts.table(
-            self._r, joined._layout, self._layout, first_day, cohorts, periods, period_days
-        )
+        first_day = check_day("first_day", first_day)
+        cohorts = checks.whole("cohorts", cohorts, 1, MAX_SIDE)
+        periods = checks.whole("periods", periods, 1, MAX_SIDE)
+        period_days = checks.whole("period_days", period_days, 1, MAX_DAYS)
+        span = (cohorts + periods - 1) * period_days
+        if span > MAX_DAYS:
+            raise ValueError(
+                f"cohorts, periods and period_days span {span:,} days, over {MAX_DAYS:,}"
+            )
+        if span - 1 > (date.max - first_day).days:
+            raise ValueError(f"first_day ({first_day}) leaves no room for {span:,} days")
+        # Refused on one server too, so that nobody finds out on the day they move to a cluster.
+        if joined._layout.group != self._layout.group:
+            raise ValueError(
+                f"joined is in group {joined._layout.group!r}, not {self._layout.group!r}: "
+                "give both CheckIns the same group="
+            )
+
+        days = [first_day + timedelta(days=offset) for offset in range(span)]
+        keys = [
+            *map(joined._layout.index, days[: cohorts * period_days]),
+            *map(self._layout.index, days),
+            self._layout.scratch,
+        ]
+        try:
+            rows = COHORTS(self._r, keys, [cohorts, periods, period_days])
+        except ReadOnlyError:  # A replica cannot store what BITOP makes.
+            spans = [days[start : start + period_days] for start in range(0, span, period_days)]
+            rows = self._cohorts_here(joined._layout, spans, cohorts, periods)
+        return [
+            Cohort(day, size, tuple(retained))
+            for day, (size, *retained) in zip(days[::period_days], rows, strict=False)
+        ]
+
+    def _cohorts_here(
+        self, joined: Layout, spans: list[list[date]], cohorts: int, periods: int
+    ) -> list[list[int]]:
+        rows = [[0] * (1 + periods) for _ in range(cohorts)]
+        for shard in joined.shards(self._r, [day for span in spans[:cohorts] for day in span]):
+            active = [self._layout.fetch(self._r, span, shard) for span in spans]
+            for cohort, row in enumerate(rows):
+                members = joined.fetch(self._r, spans[cohort], shard)
+                for column, bits in enumerate([members, *active[cohort : cohort + periods]]):
+                    row[column] += (members & bits).bit_count()
+        return rows
+
+    def _users(self, days: list[date], on: str, ids: range) -> Iterator[int]:
+        for shard in self._layout.shards(self._r, days, ids):
+            bits = self._layout.fetch(self._r, days, shard, on)
+            yield from (user_id for user_id in users_in(shard, bits) if user_id in ids)

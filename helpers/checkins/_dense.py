@@ -1,7 +1,6 @@
 """Small numbers for ids that do not suit a bitmap."""
 
 from collections.abc import Iterable
-from uuid import UUID
 
 from helpers._core import checks
 from helpers._core.batches import batch
@@ -9,14 +8,14 @@ from helpers._core.client import Client, as_text, check_client
 from helpers._core.keys import key
 from helpers._core.lua import Script
 
-ASSIGN = Script(__file__, "assign.lua")
+ASSIGN = Script(__file__, "assign.lua", repeatable=True)
 
 
 class DenseIds:
-    """Numbers UUIDs, or any text ids, 0, 1, 2 and so on, in the order they are first seen.
+    """Numbers UUIDs, ints or text ids 0, 1, 2 and so on, in the order they are first seen.
 
-    A number is never changed or reused, because old bitmaps depend on it. A ``UUID`` and its
-    ``str()`` are the same id; other text is compared exactly.
+    A number is never changed or reused, because old bitmaps depend on it. An id is compared as
+    text, so ``7`` and ``"7"`` are one.
     """
 
     def __init__(self, r: Client, name: str) -> None:
@@ -24,21 +23,21 @@ class DenseIds:
         tag = (checks.text("name", name),)
         self._numbers, self._ids = key("dense", tag, "numbers"), key("dense", tag, "ids")
 
-    def assign(self, external_id: UUID | str) -> int:
+    def assign(self, external_id: checks.Id) -> int:
         """The id's number, which is made now if the id is new."""
-        return self._assign([_text("external_id", external_id)])[0]
+        return self._assign([checks.identifier("external_id", external_id)])[0]
 
-    def assign_many(self, external_ids: Iterable[UUID | str]) -> list[int]:
+    def assign_many(self, external_ids: Iterable[checks.Id]) -> list[int]:
         """The numbers of up to 10,000 ids, in the order given."""
         external_ids = batch("external_ids", external_ids)
-        return self._assign([_text("external_ids", each) for each in external_ids])
+        return self._assign([checks.identifier("external_ids", each) for each in external_ids])
 
     def _assign(self, texts: list[str]) -> list[int]:
         return ASSIGN(self._r, [self._numbers, self._ids], texts)
 
-    def find(self, external_id: UUID | str) -> int | None:
+    def find(self, external_id: checks.Id) -> int | None:
         """The id's number, or ``None`` if it has none. This writes nothing."""
-        number = self._r.hget(self._numbers, _text("external_id", external_id))
+        number = self._r.hget(self._numbers, checks.identifier("external_id", external_id))
         return None if number is None else int(number)
 
     def external_ids(self, numbers: Iterable[int]) -> list[str | None]:
@@ -50,7 +49,3 @@ class DenseIds:
     def population(self) -> range:
         """Every number given out so far, as ``CheckIns.count_inactive`` takes it."""
         return range(self._r.hlen(self._ids))
-
-
-def _text(argument: str, external_id: object) -> str:
-    return str(external_id) if isinstance(external_id, UUID) else checks.text(argument, external_id)

@@ -1,5 +1,6 @@
--- Returns each id's number, giving the next free one to an id that has none.
--- KEYS: a hash from id to number, a hash from number to id.  ARGV: the ids.
+-- Gives the next free number to each id that has none. With no flags, a full server still looks up
+-- old ids, and refuses the first new one.
+-- KEYS: a hash from id to number, a hash from number to id.  ARGV: the ids.  Reply: their numbers.
 local numbers = {}
 for i, id in ipairs(ARGV) do
   local number = tonumber(redis.call('HGET', KEYS[1], id) or -1)

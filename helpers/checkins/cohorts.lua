@@ -1,6 +1,9 @@
--- Builds a retention table: for each cohort, {size, retained, retained, ...}. Follows combine.lua.
--- KEYS: the days on which the cohorts joined, then the days of activity, both from the same date.
--- ARGV: cohorts, periods, days per period.
+#!lua flags=allow-oom
+-- Builds a retention table. A full server may run it, as it keeps nothing.
+-- KEYS: the indexes of the days on which the cohorts joined, then those of the days of activity,
+--   both from the same date, then the prefix of scratch keys.
+-- ARGV: cohorts, periods, days per period.  Reply: {size, retained, retained, ...} for each cohort.
+-- From prelude.lua: combine, scratch, without_leftovers.
 local cohorts, periods, span = tonumber(ARGV[1]), tonumber(ARGV[2]), tonumber(ARGV[3])
 local joining_days = cohorts * span
 

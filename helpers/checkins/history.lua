@@ -1,5 +1,6 @@
--- Reads the same bit of each key in turn, and returns the bits.
--- KEYS: one shard on each day.  ARGV: the bit, then 'all' or 'until-gap'.
+#!lua flags=no-writes
+-- Reads the same bit of each key in turn.
+-- KEYS: one shard on each day.  ARGV: the bit, then 'all' or 'until-gap'.  Reply: the bits.
 local bits = {}
 for i, key in ipairs(KEYS) do
   local marked = redis.call('GETBIT', key, ARGV[1])

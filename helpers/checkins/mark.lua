@@ -1,10 +1,15 @@
--- Sets bits in one day's shards, and returns how many of them were clear.
--- KEYS: the day's index, then the shards to be written.
--- ARGV: seconds to keep the day (0: for ever), then shard, bit, shard, ...
-local index, keep = KEYS[1], tonumber(ARGV[1]) * 1000
+#!lua
+-- Sets bits in one day's shards.
+-- KEYS: the record of options, the day's index, then the shards to be written.
+-- ARGV: the options, seconds to keep the day (0: for ever), then shard, bit, shard, bit, ...
+-- Reply: how many of the bits were clear.
+-- From _core/daily.lua: claim_days.
+local index, keep = KEYS[2], tonumber(ARGV[2]) * 1000
+local refusal = claim_days(KEYS[1], ARGV[1], tonumber(ARGV[2]), index)
+if refusal then return refusal end
 
 local new, shards, seen = 0, {}, {}
-for i = 2, #ARGV, 2 do
+for i = 3, #ARGV, 2 do
   local shard = ARGV[i]
   if not seen[shard] then
     seen[shard] = true

@@ -1,5 +1,6 @@
--- Clears one bit, and returns what it was.
--- KEYS: the day's index, the shard.  ARGV: the shard's number, the bit.
+#!lua flags=allow-oom
+-- Clears one bit, which takes no memory.
+-- KEYS: the day's index, the shard.  ARGV: the shard's number, the bit.  Reply: what the bit was.
 
 -- Look first: SETBIT grows a bitmap even to write a zero.
 if redis.call('GETBIT', KEYS[2], ARGV[2]) == 0 then

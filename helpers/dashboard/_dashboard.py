@@ -1,20 +1,24 @@
 """Four structures behind one screen: a counter, a HyperLogLog, a sorted set and a bitmap."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import date, datetime, tzinfo
 from typing import NamedTuple
-from uuid import UUID
+
+from redis.exceptions import ExecAbortError, OutOfMemoryError
 
 from helpers._core import checks
-from helpers._core.client import Client, check_client
-from helpers._core.daily import Calendar
+from helpers._core.client import REDIS_FAILURES, Client, check_client
+from helpers._core.daily import DAILY_LUA, Calendar
 from helpers._core.keys import key
 from helpers._core.lua import Script
+from helpers._core.options import Options
 from helpers._core.times import ClockFn, check_day
 from helpers.checkins import CheckIns
 from helpers.leaderboard import Entry, Seasons
 from helpers.visitors import Visitors
 
-ORDER = Script(__file__, "order.lua")
+ORDER = Script(__file__, DAILY_LUA, "order.lua")
 
 
 class Snapshot(NamedTuple):
@@ -32,7 +36,8 @@ class Dashboard:
 
     A ``when`` is an aware datetime (by default, now), and falls on the day that ``tz`` gives it.
     The attributes ``visitors``, ``boards`` and ``checkins`` are the ``Visitors``, daily ``Seasons``
-    and ``CheckIns`` underneath, for any other question.
+    and ``CheckIns`` underneath, for any other question. The first write records ``tz`` and
+    ``keep_days``, and a write with others raises ``ValueError``.
 
     :param keep_days: keep a figure at least this long after its last write. By default, for ever.
     :param clock: returns Unix seconds, to stand in for real time.
@@ -50,45 +55,69 @@ class Dashboard:
         self._r = check_client(r)
         self._name = checks.text("name", name)
         self._calendar = Calendar(tz, keep_days, clock)
+        self._options = Options(key("orders", (name,), "options"), **self._calendar.settings)
         # One name means one hash tag, so on a cluster a single node holds all four.
         self.visitors = Visitors(r, name, tz, keep_days=keep_days, clock=clock)
         self.checkins = CheckIns(r, name, tz, keep_days=keep_days, clock=clock)
         self.boards = Seasons(r, name, "day", tz, keep_days=keep_days, clock=clock)
 
-    def order(self, when: datetime | None = None, *, order_id: str | None = None) -> int:
-        """Count an order, and return the day's total. An ``order_id`` counts once a day."""
-        checked_id = "" if order_id is None else checks.text("order_id", order_id)
-        counter = self._orders_key(self._calendar.day_of(when))
-        keys = [counter, f"{counter}:ids"]
-        return ORDER(self._r, keys, [self._calendar.keep_seconds, checked_id])
+    def order(self, when: datetime | None = None, *, order_id: checks.Id | None = None) -> int:
+        """Count an order, and return the day's total.
 
-    def visit(
-        self, visitor: str | int | UUID, when: datetime | None = None, *, page: str = "/"
-    ) -> None:
+        An ``order_id`` that was counted that day, or the day before or after, is not counted again.
+        """
+        checked_id = "" if order_id is None else checks.identifier("order_id", order_id)
+        day = self._calendar.day_of(when)
+        keys = [self._options.key, self._orders_key(day)]
+        for ordinal in (day.toordinal(), day.toordinal() - 1, day.toordinal() + 1):
+            if 1 <= ordinal <= date.max.toordinal():
+                keys.append(f"{self._orders_key(date.fromordinal(ordinal))}:ids")
+        return ORDER(
+            self._r, keys, [self._calendar.options, self._calendar.keep_seconds, checked_id]
+        )
+
+    def visit(self, visitor: checks.Id, when: datetime | None = None, *, page: str = "/") -> None:
         """Record a visit."""
-        self.visitors.add(page, visitor, when)
+        with self._same_options():
+            self.visitors.add(page, visitor, when)
 
     def score(
         self,
-        player: str,
+        player: checks.Id,
         points: float,
         when: datetime | None = None,
         *,
-        event_id: str | None = None,
+        event_id: checks.Id | None = None,
     ) -> int | float:
         """Add points, and return the player's total that day. An ``event_id`` counts once."""
-        board = self.boards.board(self._calendar.day_of(when))
-        return board.add(checks.text("player", player), points, event_id)
+        # Told that it is now, Seasons also looks for the id on the other side of midnight.
+        board = self.boards.board(None if when is None else self._calendar.day_of(when))
+        with self._same_options():
+            return board.add(checks.identifier("player", player), points, event_id)
 
     def check_in(self, user_id: int, when: datetime | None = None) -> bool:
         """Check a user in. Return whether this is their first check-in of the day."""
-        return self.checkins.mark(user_id, when)
+        with self._same_options():
+            return self.checkins.mark(user_id, when)
+
+    def take_over(self) -> None:
+        """Record this object's ``tz`` and ``keep_days``, for each figure, in place of others."""
+        self._r.set(self._options.key, self._calendar.options)
+        for part in (self.visitors, self.checkins, self.boards):
+            part.take_over()
 
     def read(self, day: date | None = None, *, n: int = 5) -> Snapshot:
         """The figures of ``day`` (by default, today), with its best ``n`` players."""
         day = self._calendar.day_of(None) if day is None else check_day("day", day)
+        try:
+            return self._read(day, n, transaction=True)
+        except (OutOfMemoryError, ExecAbortError):
+            # A full server queues nothing in a transaction. But it takes no writes, either.
+            return self._read(day, n, transaction=False)
+
+    def _read(self, day: date, n: int, transaction: bool) -> Snapshot:
         # The pipeline makes it one round trip. MULTI keeps writes from landing between the reads.
-        with self._r.pipeline(transaction=True) as pipeline:
+        with self._r.pipeline(transaction=transaction) as pipeline:
             pipeline.get(self._orders_key(day))
             read_visitors = self.visitors.queue_count_site(pipeline, day)
             read_top = self.boards.board(day).queue_top(pipeline, n)
@@ -100,3 +129,11 @@ class Dashboard:
 
     def _orders_key(self, day: date) -> str:
         return key("orders", (self._name,), day.isoformat())
+
+    @contextmanager
+    def _same_options(self) -> Iterator[None]:
+        """Each figure guards its own keys. This also covers a figure that has none yet."""
+        self._options.check(self._r)
+        yield
+        with suppress(*REDIS_FAILURES, ValueError):  # The write is done, so it must not raise.
+            self._options.claim(self._r)

@@ -1,14 +1,28 @@
--- Counts an order, once per id, and returns the day's total.
--- KEYS: the day's counter, its set of order ids.  ARGV: seconds to keep them (0: for ever), an id.
-local counter, seen, order_id = KEYS[1], KEYS[2], ARGV[2]
+#!lua
+-- Counts an order, unless its id was counted that day or the day before or after.
+-- KEYS: the record of options, the day's counter, its set of ids, then the neighbouring days' sets.
+-- ARGV: the options, seconds to keep the day (0: for ever), an id or ''.  Reply: the day's total.
+-- From _core/daily.lua: claim_days.
+local counter, seen, keep, order_id = KEYS[2], KEYS[3], ARGV[2], ARGV[3]
+local refusal = claim_days(KEYS[1], ARGV[1], tonumber(keep), counter)
+if refusal then return refusal end
 
-local is_new = order_id == '' or redis.call('SADD', seen, order_id) == 1
-local total = redis.call('INCRBY', counter, is_new and 1 or 0)
-for _, key in ipairs(KEYS) do
-  if ARGV[1] == '0' then
+if order_id ~= '' then
+  -- An order that is sent again can arrive on the other side of midnight.
+  for day = 3, #KEYS do
+    if redis.call('SISMEMBER', KEYS[day], order_id) == 1 then
+      return tonumber(redis.call('GET', counter) or 0)
+    end
+  end
+  redis.call('SADD', seen, order_id)
+end
+
+local total = redis.call('INCR', counter)
+for _, key in ipairs({counter, seen}) do
+  if keep == '0' then
     redis.call('PERSIST', key)
   else
-    redis.call('EXPIRE', key, ARGV[1])
+    redis.call('EXPIRE', key, keep)
   end
 end
 return total

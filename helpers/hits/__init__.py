@@ -1,12 +1,22 @@
 """The most-requested paths of a Flask app, and a rate limit in front of it.
 
-``Hits`` is the Flask side. ``PathCounts`` is the sorted set behind it, and needs no web app.
+``Hits`` is the Flask side. ``PathCounts`` is the sorted set behind it, and needs no Flask.
 """
 
-from helpers._core.optional import needs
+from typing import TYPE_CHECKING, Any
 
-with needs("Flask", __name__):
-    from helpers.hits._counts import PathCounts, Ranking
-    from helpers.hits._flask import UNKNOWN, Hits
+from helpers._core.optional import needs
+from helpers.hits._counts import UNKNOWN, PathCounts, Ranking
+
+if TYPE_CHECKING:
+    from helpers.hits._flask import Hits
 
 __all__ = ["UNKNOWN", "Hits", "PathCounts", "Ranking"]
+
+
+def __getattr__(name: str) -> Any:
+    if name != "Hits":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    with needs("Flask", f"{__name__}.Hits"):
+        from helpers.hits._flask import Hits
+    return Hits

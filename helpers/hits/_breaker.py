@@ -1,16 +1,24 @@
-"""A circuit breaker: a Redis that is down or hung must not hold up the app."""
+"""A circuit breaker: a Redis that is down or hung must not hold up the app.
+
+A flood of requests must not pass for an outage, or flooding would be the way round the limit.
+"""
 
 import logging
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from typing import TypeVar
 
+from redis.exceptions import ClusterDownError, MaxConnectionsError, ResponseError
+
 from helpers._core.client import REDIS_FAILURES
-from helpers._core.times import ClockFn
+from helpers._core.sending import pool_wait
+from helpers._core.times import ClockFn, read_clock
 
 Result = TypeVar("Result")
 
+# The rest of a flood waits its turn here, where that is not mistaken for waiting on Redis.
+MAX_CALLS = 16
 # A client with no timeout of its own leaves each trial call hanging, and each holds a thread.
 MAX_HUNG_TRIALS = 8
 
@@ -21,43 +29,64 @@ class Unavailable(Exception):
     """Redis failed, took too long, or failed so recently that it was not asked."""
 
 
-CALL_FAILURES = (*REDIS_FAILURES, TimeoutError, Unavailable)
+class Busy(Exception):
+    """Redis answers, but this call could not get through to it."""
 
 
 class Breaker:
-    """Gives each call ``timeout`` seconds. After a failure, tries one call every ``pause``."""
+    """Gives Redis ``timeout`` seconds. After a failure, tries once in each ``pause``."""
 
     def __init__(self, timeout: float, pause: float, clock: ClockFn) -> None:
         self._timeout, self._pause, self._clock = timeout, pause, clock
-        self._lock = threading.Lock()
+        self._lock, self._turns = threading.Lock(), threading.Semaphore(MAX_CALLS)
         self._paused_at: float | None = None
         self._trials: list[Future] = []
+        self._answers = 0
 
     def call(self, work: Callable[[], Result]) -> Result:
-        outcome: Future[Result] = Future()
-        if not self._admit(outcome):
-            raise Unavailable
-        # The client is the app's, and may wait and retry for minutes. A thread can be left to it.
-        threading.Thread(target=_settle, args=(outcome, work), daemon=True).start()
+        """An error that Redis itself replies with is no outage, and is raised as it is."""
+        with self._turns:
+            outcome: Future[Result] = Future()
+            if not self._admit(outcome):
+                raise Unavailable
+            # The app's client may wait and retry for minutes. A thread can be left to it.
+            threading.Thread(target=self._settle, args=(outcome, work), daemon=True).start()
+            try:
+                result = self._await(outcome)
+            except (*REDIS_FAILURES, TimeoutError, Unavailable, Busy) as error:
+                if isinstance(error, ResponseError) and not isinstance(error, ClusterDownError):
+                    self._answered()
+                    raise
+                # During a pause, it is the hung calls that hold the client's connections.
+                if isinstance(error, MaxConnectionsError | Busy) and self._paused_at is None:
+                    raise Busy from error
+                self._failed(error)
+                raise Unavailable from error
+            self._answered()
+            return result
+
+    def _await(self, outcome: Future[Result]) -> Result:
+        """While other calls are answered, this one is only slow, and gets one more turn."""
+        for _ in range(2):
+            answers = self._answers
+            if wait([outcome], self._timeout).done:
+                return outcome.result()
+            if self._answers == answers:
+                raise TimeoutError(f"no answer in {self._timeout} s")
+        raise Busy
+
+    def _settle(self, outcome: Future[Result], work: Callable[[], Result]) -> None:
+        pool_wait.set(self._timeout / 4)
         try:
-            result = outcome.result(self._timeout)
-        except CALL_FAILURES as error:
-            with self._lock:
-                if self._paused_at is None:
-                    log.warning("Redis is unavailable, so hits go uncounted: %r", error)
-                self._paused_at = self._clock()
-            raise Unavailable from error
-        with self._lock:
-            if self._paused_at is not None:
-                log.warning("Redis is back, and hits are counted again")
-            self._paused_at = None
-        return result
+            outcome.set_result(work())
+        except Exception as error:
+            outcome.set_exception(error)
 
     def _admit(self, outcome: Future) -> bool:
         with self._lock:
             if self._paused_at is None:
                 return True
-            now = self._clock()
+            now = read_clock(self._clock)
             self._trials = [trial for trial in self._trials if not trial.done()]
             if 0 <= now - self._paused_at < self._pause or len(self._trials) >= MAX_HUNG_TRIALS:
                 return False
@@ -65,9 +94,15 @@ class Breaker:
             self._trials.append(outcome)
             return True
 
+    def _answered(self) -> None:
+        with self._lock:
+            if self._paused_at is not None:
+                log.warning("Redis is back, and hits are counted again")
+            self._paused_at = None
+            self._answers += 1
 
-def _settle(outcome: Future[Result], work: Callable[[], Result]) -> None:
-    try:
-        outcome.set_result(work())
-    except Exception as error:
-        outcome.set_exception(error)
+    def _failed(self, error: Exception) -> None:
+        with self._lock:
+            if self._paused_at is None:
+                log.warning("Redis is unavailable, so hits go uncounted: %r", error)
+            self._paused_at = read_clock(self._clock)

@@ -7,7 +7,10 @@ from helpers._core.client import Client, check_client
 from helpers._core.entry import Entry, rank_replies
 from helpers._core.keys import key
 from helpers._core.lua import Script
+from helpers._core.sending import send
 
+UNKNOWN = "(unknown)"
+"""The one member that counts every request which matches no route."""
 MAX_CAPACITY = 100_000
 MAX_TOP = 1_000
 
@@ -35,9 +38,9 @@ class PathCounts:
         self._capacity = checks.whole("capacity", capacity, 1, MAX_CAPACITY)
         self._keys = [key("hits", tag, "counts"), key("hits", tag, "dropped")]
 
-    def add(self, path: str) -> int:
+    def add(self, path: checks.Id) -> int:
         """Count one hit, and return the path's count."""
-        return _COUNT(self._r, self._keys, (checks.text("path", path), self._capacity))
+        return _COUNT(self._r, self._keys, (checks.identifier("path", path), self._capacity))
 
     def top(self, n: int) -> Ranking:
         """The ``n`` busiest paths. Equal counts share a rank."""
@@ -48,4 +51,4 @@ class PathCounts:
 
     def clear(self) -> None:
         """Forget every count."""
-        self._r.delete(*self._keys)
+        send(self._r, "UNLINK", *self._keys)

@@ -1,30 +1,33 @@
 """The Flask side: a before-request hook, and an endpoint for the top N."""
 
 import hashlib
+import inspect
 import math
 import re
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from ipaddress import IPv6Address, IPv6Network
 
-from flask import Flask, Response, after_this_request, jsonify, request
+from flask import Flask, Response, after_this_request, current_app, jsonify, request
+from redis.exceptions import MaxConnectionsError, ResponseError
 
 from helpers._core import checks
 from helpers._core.client import Client
+from helpers._core.sending import OutcomeUnknown
 from helpers._core.times import ClockFn, check_clock
-from helpers.hits._breaker import Breaker, Unavailable
-from helpers.hits._counts import MAX_TOP, PathCounts
+from helpers.hits._breaker import Breaker, Busy, Unavailable, log
+from helpers.hits._counts import MAX_TOP, UNKNOWN, PathCounts
 from helpers.ratelimit import Decision, Limiter, http_headers
-
-UNKNOWN = "(unknown)"
-"""The one member that counts every request which matches no route."""
 
 
 class Hits:
     """Counts an app's requests by path, serves the top N, and answers 429 when ``limiter`` says so.
 
     ``identify`` runs inside a request and names the caller; the default is the remote address.
-    A request waits at most ``timeout`` seconds for Redis. After a failure, requests are served
-    without Redis, and one tries it again every ``pause`` seconds by ``clock``.
+    Preflights and static files spend no allowance, nor does a request for which ``exempt`` is true.
+    Once Redis has failed, or been silent for ``timeout`` seconds, requests are served without it,
+    and one tries it again every ``pause`` seconds by ``clock``.
     ``counts`` is the :class:`PathCounts` that the hook feeds.
     """
 
@@ -34,7 +37,8 @@ class Hits:
         name: str,
         *,
         limiter: Limiter | None = None,
-        identify: Callable[[], str | None] | None = None,
+        identify: Callable[[], checks.Id | None] | None = None,
+        exempt: Callable[[], bool] | None = None,
         capacity: int = 1_000,
         timeout: float = 0.5,
         pause: float = 2,
@@ -42,13 +46,19 @@ class Hits:
     ) -> None:
         if limiter is not None and not isinstance(limiter, Limiter):
             raise TypeError(f"limiter must be a Limiter or None, not {type(limiter).__name__}")
-        if identify is not None and not callable(identify):
-            raise TypeError(f"identify must be a callable or None, not {type(identify).__name__}")
+        if limiter is not None and limiter.is_async:
+            raise TypeError("limiter must have a blocking client, not an asyncio one")
+        for argument, callback in {"identify": identify, "exempt": exempt}.items():
+            if inspect.iscoroutinefunction(callback) or not (
+                callback is None or callable(callback)
+            ):
+                raise TypeError(f"{argument} must be a plain function or None, not {callback!r}")
         if checks.positive("timeout", timeout) > 3600:
             raise ValueError(f"timeout must be at most 3,600 seconds, not {timeout}")
         self.counts = PathCounts(r, name, capacity)
         self._limiter = limiter
         self._identify = identify or (lambda: request.remote_addr)
+        self._exempt, self._counting = exempt, True
         self._pause = checks.positive("pause", pause)
         self._breaker = Breaker(timeout, pause, check_clock(clock) or time.monotonic)
         self._endpoint = f"hits:{name}"
@@ -60,26 +70,41 @@ class Hits:
         app.before_request(self._before_request)
 
     def _before_request(self) -> Response | None:
-        limiter = self._limiter
+        limiter = None if self._limiter is None or self._is_exempt() else self._limiter
         path = None if request.endpoint == self._endpoint else _resource()
         if limiter is None and path is None:
             return None
         identity = _as_identity(self._identify()) if limiter else ""
         try:
-            decision = self._breaker.call(lambda: self._limit_and_count(identity, path))
-        except Unavailable:
+            decision = self._breaker.call(lambda: self._limit_and_count(limiter, identity, path))
+        except Busy:
+            return self._unavailable() if limiter else None
+        except (Unavailable, ResponseError):
             return self._unavailable() if limiter and limiter.on_error == "refuse" else None
         if limiter is None or decision is None:
             return None
         _add_to_response(http_headers(decision, limiter.limit))
         return None if decision.allowed else _error(429, "too many requests")
 
-    def _limit_and_count(self, identity: str, path: str | None) -> Decision | None:
-        decision = self._limiter.hit(identity) if self._limiter else None
-        if decision is not None and decision.degraded:
-            raise Unavailable
+    def _is_exempt(self) -> bool:
+        verdict = self._exempt() if self._exempt else None
+        if not isinstance(verdict, bool | None):  # Most objects are true, and would exempt all.
+            raise TypeError(f"exempt must return a bool, not {type(verdict).__name__}")
+        return verdict or _is_preflight() or _is_static_file()
+
+    def _limit_and_count(
+        self, limiter: Limiter | None, identity: str, path: str | None
+    ) -> Decision | None:
+        decision = _decide(limiter, identity) if limiter else None
         if path is not None and (decision is None or decision.allowed):
-            self.counts.add(path)
+            try:
+                self.counts.add(path)
+            except (ResponseError, MaxConnectionsError) as error:
+                if self._counting:
+                    log.warning("Redis answers, but hits go uncounted: %r", error)
+                self._counting = False
+            else:
+                self._counting = True
         return decision
 
     def _top(self) -> Response:
@@ -88,7 +113,7 @@ class Hits:
             return _error(400, f"n must be a whole number from 0 to {MAX_TOP}")
         try:
             ranking = self._breaker.call(lambda: self.counts.top(int(n)))
-        except Unavailable:
+        except (Unavailable, Busy, ResponseError):
             return self._unavailable()
         top = [{"path": path, "hits": hits, "rank": rank} for path, hits, rank in ranking.entries]
         return jsonify(top=top, max_overcount=ranking.max_overcount)
@@ -108,12 +133,51 @@ def _resource() -> str:
     return request.path
 
 
-def _as_identity(caller: str | None) -> str:
+def _decide(limiter: Limiter, identity: str) -> Decision:
+    """A server that takes no write, being full or a replica, still knows who is over the limit."""
+    with suppress(ResponseError, OutcomeUnknown):
+        if not (decision := limiter.hit(identity)).degraded:
+            return decision
+    decision = limiter.peek(identity)
+    if decision.degraded:
+        # A limiter that allows calls in an outage refuses them if it only lacks a connection.
+        raise Busy if limiter.on_error == "allow" and not decision.allowed else Unavailable
+    if decision.allowed and limiter.on_error == "refuse":
+        raise ResponseError("the call could not be recorded")
+    return decision
+
+
+def _is_preflight() -> bool:
+    automatic = getattr(request.url_rule, "provide_automatic_options", False)
+    asks = "Access-Control-Request-Method" in request.headers
+    return request.method == "OPTIONS" and (automatic or asks)
+
+
+def _is_static_file() -> bool:
+    owner = current_app.blueprints.get(request.blueprint or "", current_app)
+    return owner.has_static_folder and (request.endpoint or "").rpartition(".")[2] == "static"
+
+
+def _as_identity(caller: object) -> str:
     """Callers often choose this text, so none of it may be an error, or a way round the limit."""
     if caller is None or caller == "":
         return "(anonymous)"
-    raw = str(caller).encode(errors="backslashreplace")
+    # The text of most objects holds their place in memory, which differs at each request.
+    if callable(caller) or (
+        not isinstance(caller, str | bytes | tuple) and " at 0x" in str(caller)
+    ):
+        raise TypeError(f"identify must return text, an int or a UUID, not {type(caller).__name__}")
+    raw = _network(str(caller)).encode(errors="backslashreplace")
     return raw.decode() if len(raw) <= checks.MAX_TEXT_BYTES else hashlib.sha256(raw).hexdigest()
+
+
+def _network(text: str) -> str:
+    """One IPv6 customer has a whole /64 of addresses to choose from."""
+    try:
+        address = IPv6Address(text)
+    except ValueError:
+        return text
+    return str(address.ipv4_mapped or IPv6Network((int(address), 64), strict=False))
 
 
 def _add_to_response(headers: dict[str, str]) -> None:

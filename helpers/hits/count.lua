@@ -1,5 +1,6 @@
--- Count one hit in a sorted set of bounded size, by the Space-Saving algorithm.
--- KEYS: the counts, the highest count ever dropped.  ARGV: path, capacity.
+#!lua
+-- Counts one hit in a sorted set of bounded size, by the Space-Saving algorithm.
+-- KEYS: the counts, the highest count ever dropped.  ARGV: path, capacity.  Reply: the path's count.
 local counts, dropped, path, capacity = KEYS[1], KEYS[2], ARGV[1], tonumber(ARGV[2])
 
 local count = redis.call('ZADD', counts, 'XX', 'INCR', 1, path)

@@ -6,19 +6,17 @@ A page has ``ks:visitors:{name}:2026-03-02:page:/pricing``, and the whole site h
 
 from collections.abc import Callable, Iterable
 from datetime import date, datetime, tzinfo
-from numbers import Integral
 from typing import Any
-from uuid import UUID
 
 from helpers._core import checks
 from helpers._core.batches import batch
 from helpers._core.client import Client, check_client
-from helpers._core.daily import Calendar
+from helpers._core.daily import DAILY_LUA, Calendar
 from helpers._core.keys import key
 from helpers._core.lua import Script
 from helpers._core.times import ClockFn, check_day, day_range
 
-ADD = Script(__file__, "add.lua")
+ADD = Script(__file__, DAILY_LUA, "add.lua", repeatable=True)
 COUNT = Script(__file__, "count.lua")
 MAX_PAGE_BYTES = 2_048
 
@@ -28,7 +26,8 @@ class Visitors:
 
     Counts have a standard error of 0.81%, so never bill by them. A visitor is a ``str``, an ``int``
     or a ``UUID``, compared as text. A ``when`` is an aware datetime (by default, now), and falls on
-    the day that ``tz`` gives it. A range of days includes both ends.
+    the day that ``tz`` gives it. A range of days includes both ends. The first write records ``tz``
+    and ``keep_days``, and a write with others raises ``ValueError``.
 
     :param keep_days: drop a sketch this long after its last ``add``. By default it stays.
     :param clock: returns Unix seconds, to stand in for real time.
@@ -46,16 +45,25 @@ class Visitors:
         self._r = check_client(r)
         self._name = checks.text("name", name)
         self._calendar = Calendar(tz, keep_days, clock)
+        self._options_key = key("visitors", (self._name,), "options")
 
-    def add(self, page: str, visitor: str | int | UUID, when: datetime | None = None) -> None:
+    def add(self, page: str, visitor: checks.Id, when: datetime | None = None) -> None:
         """Record a visit, for the page and for the site. Repeating it changes no count."""
-        self._add(page, [_text("visitor", visitor)], when)
+        self._add(page, [checks.identifier("visitor", visitor)], when)
 
     def add_many(
-        self, page: str, visitors: Iterable[str | int | UUID], when: datetime | None = None
+        self, page: str, visitors: Iterable[checks.Id], when: datetime | None = None
     ) -> None:
         """Record up to 10,000 visits to one page at once."""
-        self._add(page, [_text("visitors", each) for each in batch("visitors", visitors)], when)
+        listed = batch("visitors", visitors)
+        self._add(page, [checks.identifier("visitors", each) for each in listed], when)
+
+    def take_over(self) -> None:
+        """Record this object's ``tz`` and ``keep_days`` in place of any others.
+
+        A day gets its new lifetime at its next write.
+        """
+        self._r.set(self._options_key, self._calendar.options)
 
     def count(self, page: str, first_day: date, last_day: date | None = None) -> int:
         """The page's visitors on one day or over a range. Whoever came twice counts once."""
@@ -73,9 +81,9 @@ class Visitors:
 
     def _add(self, page: str, visitors: list[str], when: datetime | None) -> None:
         day = self._calendar.day_of(when)
-        keys = [self._page_key(day, page), self._site_key(day)]
+        keys = [self._options_key, self._page_key(day, page), self._site_key(day)]
         if visitors:
-            ADD(self._r, keys, [self._calendar.keep_seconds, *visitors])
+            ADD(self._r, keys, [self._calendar.options, self._calendar.keep_seconds, *visitors])
 
     def _page_key(self, day: date, page: str) -> str:
         page = checks.text("page", page, MAX_PAGE_BYTES)
@@ -87,9 +95,3 @@ class Visitors:
 
 def _days(first_day: date, last_day: date | None) -> list[date]:
     return day_range(first_day, first_day if last_day is None else last_day)
-
-
-def _text(argument: str, visitor: object) -> str:
-    if isinstance(visitor, bool) or not isinstance(visitor, str | Integral | UUID):
-        raise TypeError(f"{argument} must be a str, an int or a UUID, not {type(visitor).__name__}")
-    return checks.text(argument, visitor if isinstance(visitor, str) else str(visitor))

@@ -1,14 +1,21 @@
--- Adds visitors to each sketch, and renews its TTL in the same step.
--- KEYS: the page's sketch, the site's.  ARGV: seconds to keep them (0: for ever), then visitors.
+#!lua
+-- Adds visitors to a page's sketch and the site's, and renews their TTLs in the same step.
+-- KEYS: the record of options, the page's sketch, the site's.
+-- ARGV: the options, seconds to keep the sketches (0: for ever), then visitors.  Reply: none.
+-- From _core/daily.lua: claim_days.
 local CHUNK = 1000 -- unpack fails at about 8,000 values
 
-for _, sketch in ipairs(KEYS) do
-  for first = 2, #ARGV, CHUNK do
+local keep = ARGV[2]
+local refusal = claim_days(KEYS[1], ARGV[1], tonumber(keep), KEYS[3])
+if refusal then return refusal end
+
+for _, sketch in ipairs({KEYS[2], KEYS[3]}) do
+  for first = 3, #ARGV, CHUNK do
     redis.call('PFADD', sketch, unpack(ARGV, first, math.min(first + CHUNK - 1, #ARGV)))
   end
-  if ARGV[1] == '0' then
+  if keep == '0' then
     redis.call('PERSIST', sketch)
   else
-    redis.call('EXPIRE', sketch, ARGV[1])
+    redis.call('EXPIRE', sketch, keep)
   end
 end

@@ -1,2 +1,4 @@
--- redis-py refuses PFCOUNT in a cluster pipeline, but lets a script through.
+-- redis-py refuses PFCOUNT in a cluster pipeline, but lets a script through. This one has no flags:
+-- Redis 7.0 refuses PFCOUNT under no-writes, and a replica refuses any other flag.
+-- KEYS: a sketch.  Reply: its count.
 return redis.call('PFCOUNT', KEYS[1])

@@ -15,7 +15,7 @@ import numpy as np
 from bitmapist.cohort import get_dates_data
 
 from helpers.checkins import CheckIns
-from helpers.checkins._layout import SHARD_IDS, Layout
+from helpers.checkins._bitmaps import SHARD_IDS, Layout
 from tests.benchmarks.timing import interleaved
 
 COHORTS, PERIODS = 7, 8

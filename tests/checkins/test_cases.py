@@ -7,7 +7,7 @@ import pytest
 from redis import ResponseError
 
 from helpers.checkins import CheckIns
-from helpers.checkins._layout import SHARD_IDS
+from helpers.checkins._bitmaps import SHARD_IDS
 from helpers.lab._clock import Clock
 from tests.support.stored import stored_keys
 
@@ -42,7 +42,7 @@ def test_every_call_works_on_every_client(any_client, name):
 def test_the_key_layout_never_changes(r):
     CheckIns(r, "a:b", group="game").mark(4_000_000_000, NOON)
     index = "ks:checkins:{game}:a%3Ab:2026-03-02"
-    assert stored_keys(r) == [index, f"{index}:15258"]
+    assert stored_keys(r) == [index, f"{index}:15258", "ks:checkins:{game}:a%3Ab:options"]
     assert r.smembers(index) == {"15258"}
     assert r.getbit(f"{index}:15258", 206_848) == 1
 
@@ -84,7 +84,7 @@ def test_unmarking_allocates_nothing_and_frees_an_empty_shard(r):
     assert checkins.unmark(4_000_000_000, NOON) is False
     checkins.mark(7, NOON)
     checkins.unmark(7, NOON)
-    assert stored_keys(r) == []
+    assert stored_keys(r) == ["ks:checkins:{game}:game:options"]
 
 
 def test_a_read_that_fails_half_way_leaves_no_scratch_key(r):

@@ -3,15 +3,19 @@ from datetime import UTC, datetime
 import pytest
 
 from helpers.checkins import CheckIns
-from helpers.checkins._layout import SHARD_IDS
+from helpers.checkins._bitmaps import SHARD_IDS
 from tests.support.stored import stored_keys
 
 LONG_AGO = datetime(1999, 12, 31, tzinfo=UTC)
 HOUR, DAY = 3_600, 86_400
 
 
+def days(r):
+    return [key for key in stored_keys(r) if not key.endswith(":options")]
+
+
 def ttls(r):
-    return [r.ttl(key) for key in stored_keys(r)]
+    return [r.ttl(key) for key in days(r)]
 
 
 def age(r, seconds):
@@ -36,15 +40,19 @@ def test_all_shards_of_a_day_expire_together(r, waited, left):
 
 
 @pytest.mark.parametrize(("before", "after"), [(None, 2), (9, 2), (1, 2), (2, None)])
-def test_the_latest_writer_decides_how_long_the_whole_day_stays(r, before, after):
+def test_another_lifetime_is_refused_until_it_takes_over(r, before, after):
     CheckIns(r, "game", keep_days=before).mark_many([1, SHARD_IDS], LONG_AGO)
-    CheckIns(r, "game", keep_days=after).mark(2, LONG_AGO)
+    other = CheckIns(r, "game", keep_days=after)
+    with pytest.raises(ValueError, match=f"keep_days={before} tz=UTC, not keep_days={after}"):
+        other.mark(2, LONG_AGO)
+    other.take_over()
+    assert other.mark(2, LONG_AGO)
     assert ttls(r) == pytest.approx([after * DAY + HOUR if after else -1] * 3, abs=60)
 
 
 def test_a_shard_that_lost_its_ttl_gets_it_back(r):
     checkins = CheckIns(r, "game", keep_days=1)
     checkins.mark(1, LONG_AGO)
-    r.persist(stored_keys(r)[-1])
+    r.persist(days(r)[-1])
     checkins.mark(1, LONG_AGO)
     assert min(ttls(r)) >= DAY

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers.checkins import CheckIns
-from helpers.checkins._layout import SHARD_IDS
+from helpers.checkins._bitmaps import SHARD_IDS
 from tests.support.stored import stored_keys
 
 DAYS = [date(2028, 2, 26) + timedelta(days=n) for n in range(12)]  # across a leap day

@@ -109,17 +109,18 @@ def test_the_library_needs_only_redis_py(own_server, tmp_path, pytestconfig):
     layers = PROJECT["tool"]["importlinter"]["contracts"][0]["layers"]
     library = re.findall(r"\w+", " ".join(layers[layers.index("_system") + 1 :]))
     env.run("; ".join(f"from helpers.{name} import *" for name in library if name not in NEEDS))
+    env.run("from helpers.hits import PathCounts")
     limiter = f"TokenBucket(redis.from_url({own_server.url!r}), 'api', limit=100, per=60)"
     hit = f"import redis; from helpers.ratelimit import *; print({limiter}.hit('ada').remaining)"
     assert env.run(hit) == "99"
 
-    attempts = {f"import helpers.{name}": package for name, package in NEEDS.items()}
+    attempts = {f"from helpers.{name} import *": package for name, package in NEEDS.items()}
     attempts["from helpers.ingest import *; KafkaProducer({}, 'shares')"] = "confluent-kafka"
     for attempt, package in attempts.items():
         (line,) = env.run(FAILURE_OF.format(attempt)).splitlines()
         assert line.endswith(f"python -m pip install {package}")
     env.install("Flask", "SQLAlchemy")
-    env.run("; ".join(f"import helpers.{name}" for name in NEEDS))
+    env.run("; ".join(f"from helpers.{name} import *" for name in NEEDS))
 
 
 def test_the_library_has_the_courses_version_and_redis_py():

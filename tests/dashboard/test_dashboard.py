@@ -1,12 +1,16 @@
 from collections import Counter
 from datetime import UTC, date, datetime, timedelta
+from uuid import UUID
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from helpers.checkins import CheckIns
 from helpers.dashboard import Dashboard, Snapshot
 from helpers.lab._clock import Clock
+from helpers.leaderboard import Seasons
+from helpers.visitors import Visitors
 from tests.support.round_trips import round_trips
 from tests.support.stored import stored_keys
 
@@ -96,7 +100,7 @@ def test_keep_days_reaches_every_key(r, keep_days):
         ("when", lambda d: d.order(NOON.replace(tzinfo=None))),
         ("when", lambda d: d.score("ada", 1, DAY)),
         ("visitor", lambda d: d.visit(None)),
-        ("player", lambda d: d.score(7, 1)),
+        ("player", lambda d: d.score(7.5, 1)),
         ("points", lambda d: d.score("ada", float("nan"))),
         ("user_id", lambda d: d.check_in("7")),
         ("day", lambda d: d.read(NOON)),
@@ -107,3 +111,40 @@ def test_bad_input_is_named_and_writes_nothing(embedded, argument, call):
     with pytest.raises((TypeError, ValueError), match=rf"^{argument}\b"):
         call(Dashboard(embedded, "game"))
     assert stored_keys(embedded) == []
+
+
+@pytest.mark.parametrize("seconds", [2, -2])
+def test_a_write_that_is_resent_across_midnight_counts_once(r, seconds):
+    now = [datetime(2026, 3, 3, tzinfo=UTC).timestamp() - seconds / 2]
+    dashboard = Dashboard(r, "game", clock=lambda: now[0])
+    for _ in range(2):
+        dashboard.order(order_id=UUID(int=1))
+        dashboard.score(7, 5, event_id=1)
+        now[0] += seconds
+    days = [dashboard.read(day) for day in (DAY, DAY + timedelta(days=1))]
+    assert sum(day.orders for day in days) == 1
+    assert days[0].top + days[1].top == [("7", 5, 1)]
+
+
+@pytest.mark.parametrize("other", [{"keep_days": 1}, {"tz": "Asia/Tokyo"}])
+def test_a_second_object_with_other_options_is_refused_before_it_writes(r, other):
+    Dashboard(r, "game").visit("ada", NOON)
+    second = Dashboard(r, "game", **other)
+
+    def refused(*writes):
+        keys = {key: r.ttl(key) for key in stored_keys(r)}
+        for write in writes:
+            with pytest.raises(ValueError, match=next(iter(other))):
+                write()
+        assert {key: r.ttl(key) for key in stored_keys(r)} == keys
+
+    refused(second.order, lambda: second.check_in(1), lambda: second.score("ada", 1))
+    play(Dashboard(r, "game"), 1, NOON)
+    refused(
+        lambda: Visitors(r, "game", **other).add("/", "bo"),
+        lambda: CheckIns(r, "game", **other).mark(2),
+        lambda: Seasons(r, "game", "day", **{"keep_days": None, **other}).board(DAY).add("bo", 1),
+    )
+    second.take_over()
+    play(second, 2, NOON)
+    assert second.read(DAY).orders == 2

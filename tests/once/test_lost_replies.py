@@ -15,10 +15,10 @@ PACKAGES = [
     "ratelimit",
     "ledger",
     #
-    # "checkins",
-    # "visitors",
-    # "dashboard",
-    # "hits",
+    "checkins",
+    "visitors",
+    "dashboard",
+    "hits",
     #
     "trending",
     "sketch",

@@ -69,7 +69,8 @@ def test_the_largest_batch_loses_nobody(r):
 def test_the_key_layout_never_changes(r):
     Visitors(r, "a:b").add("/x:y", "ada", NOON)
     prefix = "ks:visitors:{a%3Ab}:2026-03-02"
-    assert stored_keys(r) == [f"{prefix}:page:/x%3Ay", f"{prefix}:site"]
+    options = "ks:visitors:{a%3Ab}:options"
+    assert stored_keys(r) == [f"{prefix}:page:/x%3Ay", f"{prefix}:site", options]
 
 
 @pytest.mark.parametrize(
@@ -89,8 +90,10 @@ def test_midnight_is_the_time_zones(embedded, moment, day):
 
 def test_each_write_sets_the_ttl_also_for_a_day_long_past(r):
     for keep_days, ttl in [(None, -1), (9, 9 * 86_400), (2, 2 * 86_400), (None, -1)]:
-        Visitors(r, "site", keep_days=keep_days).add("/", "ada", NOON.replace(year=1999))
-        assert [r.ttl(key) for key in stored_keys(r)] == pytest.approx([ttl] * 2, abs=60)
+        visitors = Visitors(r, "site", keep_days=keep_days)
+        visitors.take_over()
+        visitors.add("/", "ada", NOON.replace(year=1999))
+        assert [r.ttl(key) for key in r.keys("*1999*")] == pytest.approx([ttl] * 2, abs=60)
 
 
 def test_each_call_is_one_round_trip(real):

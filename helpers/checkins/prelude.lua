@@ -1,6 +1,7 @@
--- Shared by count.lua and cohorts.lua. KEYS: indexes of days, then a prefix for scratch keys.
+-- The prelude of the counting scripts. KEYS: indexes of days, then a prefix for scratch keys.
 -- Shards are found through the indexes, and share their slot. No key is ever named by the bare
 -- prefix, so a cluster refuses the call while that slot is on the move, and never miscounts.
+local SHARD_IDS = 262144
 local used = {}
 
 local function scratch(label)
@@ -26,6 +27,23 @@ local function combine(operation, first, last, shard, label)
     end
   end
   return result
+end
+
+-- Counts the ids from ARGV[1] to ARGV[2]. `bitmap_of(shard)` gives a key, or nil for nobody.
+local function count_shards(shards, bitmap_of)
+  local first_id, last_id, total = tonumber(ARGV[1]), tonumber(ARGV[2]), 0
+  for _, shard in ipairs(shards) do
+    local base = tonumber(shard) * SHARD_IDS
+    local from, to = math.max(first_id - base, 0), math.min(last_id - base, SHARD_IDS - 1)
+    local bitmap = from <= to and bitmap_of(shard)
+    if bitmap and to - from + 1 == SHARD_IDS then
+      total = total + redis.call('BITCOUNT', bitmap)
+    elseif bitmap then
+      -- Without BIT, the range would be in bytes.
+      total = total + redis.call('BITCOUNT', bitmap, from, to, 'BIT')
+    end
+  end
+  return total
 end
 
 -- Redis does not undo a script that fails, so the scratch keys are deleted either way.

@@ -1,4 +1,4 @@
-"""Where each bit lives. Stored data depends on everything in this file.
+"""Where each bit lives, and fetching bitmaps whole. Stored data depends on these keys.
 
 A bitmap is as long as its highest bit, so a day is cut into shards of 262,144 ids (32 KB), and a
 shard exists only if it holds a check-in::
@@ -7,9 +7,15 @@ shard exists only if it holds a check-in::
     ks:checkins:{group}:name:2026-03-02:15258   a shard: the index's key, a colon and the number
 """
 
+import operator
+from collections.abc import Iterator, Sequence
 from datetime import date
+from functools import reduce
+
+from redis.client import NEVER_DECODE
 
 from helpers._core import checks
+from helpers._core.client import Client
 from helpers._core.keys import key
 
 SHARD_IDS = 2**18
@@ -21,12 +27,36 @@ class Layout:
         self.group = group
         self._prefix = key("checkins", (group,), name)
         self.scratch = f"{self._prefix}:scratch"
+        self.options = f"{self._prefix}:options"
 
     def index(self, day: date) -> str:
         return f"{self._prefix}:{day.isoformat()}"
 
     def shard(self, day: date, number: int) -> str:
         return f"{self.index(day)}:{number}"
+
+    def shards(self, r: Client, days: Sequence[date], ids: range = ALL_IDS) -> list[int]:
+        """The shards that hold a check-in on any of the days, and may hold one of ``ids``."""
+        wanted = range(ids.start // SHARD_IDS, (ids.stop - 1) // SHARD_IDS + 1)
+        found = map(int, r.sunion([self.index(day) for day in days]))
+        return sorted(shard for shard in found if shard in wanted)
+
+    def fetch(self, r: Client, days: Sequence[date], shard: int, on: str = "any") -> int:
+        """One shard's users on any or all of the days, as a number of SHARD_IDS binary digits."""
+        keys = [self.shard(day, shard) for day in days]
+        # A bitmap is not text, so a decoding client must leave this reply alone.
+        bitmaps = [each or b"" for each in r.execute_command("MGET", *keys, **{NEVER_DECODE: True})]
+        numbers = (int.from_bytes(each) << SHARD_IDS - 8 * len(each) for each in bitmaps)
+        return reduce(operator.or_ if on == "any" else operator.and_, numbers)
+
+
+def users_in(shard: int, bits: int) -> Iterator[int]:
+    # Redis numbers bits from the left, just as the binary digits are written.
+    digits = format(bits, f"0{SHARD_IDS}b")
+    bit = digits.find("1")
+    while bit != -1:
+        yield shard * SHARD_IDS + bit
+        bit = digits.find("1", bit + 1)
 
 
 def check_id(argument: str, user_id: object) -> int:
