@@ -137,6 +137,6 @@ def _run_on_the_answers_client(
     return _run(script, keys, args, client)
 
 
-ScriptCommands.script_load = _load_and_remember  # type: ignore[method-assign]
-Script.__call__ = _run_on_the_answers_client  # type: ignore[method-assign]
-FunctionCommands.function_load = _load_library_and_remember  # type: ignore[method-assign]
+ScriptCommands.script_load = _load_and_remember  # type: ignore[assignment]
+Script.__call__ = _run_on_the_answers_client  # type: ignore[assignment]
+FunctionCommands.function_load = _load_library_and_remember  # type: ignore[assignment]

@@ -97,9 +97,11 @@ def _listed(master: Master) -> set[tuple[str, str]]:
         raise MasterError(f"cannot read {path}: {error}") from error
     listed = set()
     for name, reasons in tables.items():
-        for reason, labels in reasons.items() if isinstance(reasons, dict) else [("", [])]:
-            if not (reason.strip() and isinstance(labels, list)):
-                raise MasterError(f"{path}: under [{name}], write \"a reason\" = ['a mutant', …]")
+        if not isinstance(reasons, dict) or not all(
+            reason.strip() and isinstance(labels, list) for reason, labels in reasons.items()
+        ):
+            raise MasterError(f"{path}: under [{name}], write \"a reason\" = ['a mutant', …]")
+        for labels in reasons.values():
             listed |= {(name, str(label)) for label in labels}
     return listed
 
