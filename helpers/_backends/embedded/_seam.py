@@ -6,6 +6,7 @@ This package uses private parts of fakeredis. Nothing outside it does.
 import time
 from collections import defaultdict
 from collections.abc import Generator
+from queue import SimpleQueue
 from typing import Any
 
 import hiredis
@@ -85,6 +86,10 @@ class _Database(Database):
 class _Socket(Caller):
     #: The first deadline among the watched keys. A key that expires has changed.
     _watch_ends: float = float("inf")
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.responses: Any = SimpleQueue()  # fakeredis's Queue costs more than most commands.
 
     def _parse_commands(self) -> Generator[None, Any, None]:
         # fakeredis copies the rest of its buffer for every argument, which long commands feel.
@@ -186,7 +191,6 @@ class _Session(_Socket):
         reply = self._answer(command)
         if not isinstance(reply, NoResponse):
             return self._decode_result(reply)
-        assert self.responses is not None
         sent = [self.responses.get() for _ in range(self.responses.qsize())]
         return sent[0] if sent else Error("ERR this command gives no reply")
 

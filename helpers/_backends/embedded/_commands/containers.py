@@ -109,12 +109,23 @@ def set_pairs(c: Caller, *args: bytes) -> int | SimpleString:
     if len(args) % 2 != c.name.startswith("h"):
         raise wrong_arity(c.name)
     if c.name.startswith("m"):
-        return c.ask_fakeredis(*args)  # type: ignore[no-any-return]
+        return c.ask_fakeredis(*args)
     fields = c.read(args[0], Hash) or Hash()
     before = len(fields)
     fields._values.update(zip(args[1::2], args[2::2], strict=True))
     c.update(args[0], fields)
     return OK if c.name == "hmset" else len(fields) - before
+
+
+@command("hget", "hmget")
+def get_fields(c: Caller, key: bytes, *names: bytes) -> Any:
+    values = list(map((c.read(key, Hash) or {}).get, names))
+    return values[0] if c.name == "hget" else values
+
+
+@command("hgetall")
+def get_all_fields(c: Caller, key: bytes) -> Any:
+    return c.mapping((c.read(key, Hash) or {}).items())
 
 
 @command("hrandfield")

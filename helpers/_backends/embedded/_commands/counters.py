@@ -6,7 +6,6 @@ taken to have 64 bits of precision, as it has on x86-64.
 
 import re
 from decimal import Decimal
-from fractions import Fraction
 
 from fakeredis.model import Hash
 
@@ -16,7 +15,12 @@ from helpers._backends.embedded._errors import NOT_A_FLOAT, CommandError
 
 _NOT_FINITE = "ERR increment would produce NaN or Infinity"
 _PLACES = 17
-_SMALLEST, _LARGEST = Fraction(1, 2**16446), 2**16384
+_VAST_EXPONENT = re.compile(rb"[eE][-+]?0*[1-9]\d{4}")
+# The powers of two between which a long double lies.
+_LOWEST, _HIGHEST = -16445, 16384
+
+#: A numerator and a denominator. Fraction would spend its time on reducing them.
+Ratio = tuple[int, int]
 
 
 @command("incr", "decr", "incrby", "decrby")
@@ -64,34 +68,40 @@ def _within_range(total: int) -> int:
     return total
 
 
-def _long_double(word: bytes, error: str = NOT_A_FLOAT) -> Fraction | None:
+def _long_double(word: bytes, error: str = NOT_A_FLOAT) -> Ratio | None:
     """``None`` for an infinity."""
     roughly = any_double(word, error)
-    if len(word) >= 5120 or re.search(rb"[eE][-+]?0*[1-9]\d{4}", word):
+    if len(word) >= 5120 or _VAST_EXPONENT.search(word):
         raise CommandError(error)
     number = Decimal(roughly if b"x" in word.lower() else word.decode())
     if number.is_infinite():
         return None
-    exact = Fraction(number)
-    if exact and abs(number.adjusted()) > 4000 and not _SMALLEST < abs(exact) < _LARGEST:
+    top, bottom = number.as_integer_ratio()
+    if not _LOWEST <= top.bit_length() - bottom.bit_length() < _HIGHEST:
         raise CommandError(error)
-    return _rounded(exact)
+    return _rounded(top, bottom)
 
 
-def _rounded(number: Fraction) -> Fraction:
-    top, bottom = abs(number.numerator), number.denominator
-    if top.bit_length() <= 64 and bottom.bit_count() == 1:
-        return number
-    scale = Fraction(2) ** (64 - top.bit_length() + bottom.bit_length())
-    if abs(number) * scale >= 2**64:
-        scale /= 2
-    return round(number * scale) / scale
+def _nearest(top: int, bottom: int) -> int:
+    whole, rest = divmod(top, bottom)
+    return whole + (2 * rest + whole % 2 > bottom)  # A half goes to the even side.
 
 
-def _sum(old: Fraction | None, step: Fraction | None) -> bytes:
-    if old is None or step is None or abs(int(total := _rounded(old + step))) >= _LARGEST:
+def _rounded(top: int, bottom: int) -> Ratio:
+    shift = 64 - top.bit_length() + bottom.bit_length()
+    up, down = max(shift, 0), max(-shift, 0)
+    if abs(top) << up >= bottom << down + 64:
+        down += 1
+    return _nearest(top << up, bottom << down) << down, 1 << up
+
+
+def _sum(old: Ratio | None, step: Ratio | None) -> bytes:
+    if old is None or step is None:
         raise CommandError(_NOT_FINITE)
-    units = round(total * 10**_PLACES)
+    top, bottom = _rounded(old[0] * step[1] + step[0] * old[1], old[1] * step[1])
+    if top.bit_length() - bottom.bit_length() >= _HIGHEST:
+        raise CommandError(_NOT_FINITE)
+    units = _nearest(top * 10**_PLACES, bottom)
     digits = str(Decimal(abs(units))).zfill(_PLACES + 1)  # str(int) refuses thousands of digits.
     written = f"{'-' * (units < 0)}{digits[:-_PLACES]}.{digits[-_PLACES:]}"
     return written.rstrip("0").rstrip(".").encode()

@@ -36,7 +36,7 @@ def follow(c: Caller, *args: bytes) -> Any:
     starts = [_start(c, key, word, reader) for key, word in zip(keys, words, strict=True)]
 
     def attempt(_is_first: bool) -> Any:
-        found = []
+        found: list[Any] = []
         for key, after in zip(keys, starts, strict=True):
             stream = c.read(key, Stream)
             if reader:
@@ -159,7 +159,7 @@ def list_pending(c: Caller, key: bytes, name: bytes, *args: bytes) -> list[Any]:
         raise CommandError(SYNTAX)
     count, first, last = max(integer(args[2]), 0), bound(args[0]), bound(args[1], is_end=True)
     group = _group(c, key, name)[1]
-    rows = []
+    rows: list[Any] = []
     for which in _pending_of(group, args[3]) if len(args) > 3 else sorted(group.pending):
         one = group.pending[which]
         waited = max(now(c) - one.delivered_at, 0)

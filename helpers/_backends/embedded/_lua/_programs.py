@@ -125,6 +125,7 @@ def _library_name(code: bytes) -> bytes:
 
 def _registered(args: tuple[Any, ...]) -> Program:
     """What a call of ``redis.register_function`` asks for."""
+    flags: list[bytes]
     if len(args) == 2:
         name, body, flags, description = as_string(args[0]), args[1], [], None
         if name is None:

@@ -83,7 +83,7 @@ class Lua:
 
     def load_library(self, source: bytes, register: Callable[..., None]) -> None:
         """Run a library's code, with ``register`` as its ``redis.register_function``."""
-        functions = {b"register_function": register, b"log": self._redis.log}
+        functions: dict[bytes, Any] = {b"register_function": register, b"log": self._redis.log}
         offered = {name: self._function(function) for name, function in functions.items()}
         redis = self._host.library(self._runtime.table_from({**_CONSTANTS, **offered}))
         chunk, finish = self._host.compile_library(_without_tail_calls(source), redis)
