@@ -4,12 +4,14 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
+from urllib.parse import quote
 
 from helpers._core import checks
 from helpers._core.batches import batch
 from helpers._core.entry import Entry, rank
+from helpers._core.keys import key
 from helpers._core.shares import check_share, check_shares
-from helpers._core.windows import MAX_TOP
+from helpers._core.windows import MAX_TOP, BoardOptions
 from helpers.trending import Outcome, Share, Trending
 
 MAX_LANES = 64
@@ -20,6 +22,7 @@ class SpreadTrending:
     """An exact board whose ``hot`` articles are counted in ``lanes``, and the rest in ``main``.
 
     :param lanes: boards with the windows of ``main`` and names of their own, on any servers.
+        While they hold shares, other lanes for the same ``main`` raise ``ValueError``.
     :param hot: for each hot article, the Unix second from which its shares go to the lanes.
         Choose a second still to come, and tell every writer before it does. A share's place then
         depends on the share alone, so a resend or a retraction finds it. Readers need no ``hot``.
@@ -38,12 +41,17 @@ class SpreadTrending:
             raise ValueError("lanes must have the windows, horizon and skew of main")
         self._hot = _check_hot({} if hot is None else hot)
         self.windows, self.horizon, self.skew = main.windows, main.horizon, main.skew
+        self._lane_names = ",".join(quote(lane.name) for lane in self._lanes)
+        options, ttl = key("spread", (main.name,), "options"), 2 * (self.windows[-1] + self.skew)
+        self._options = BoardOptions(main.client, options, ttl, lanes=self._lane_names)
 
     def record(self, shares: Iterable[Share]) -> list[Outcome]:
         """Count shares, and say what became of each, as ``Trending`` does."""
         checked, by_board = check_shares(shares), defaultdict(list)
         for number, share in enumerate(checked):
             by_board[self._board_of(share)].append(number)
+        if by_board.keys() - {self._main}:
+            self._options.claim()
         outcomes: dict[int, Outcome] = {}
         for board, numbers in by_board.items():
             outcomes.update(zip(numbers, board.record(checked[n] for n in numbers), strict=True))
@@ -51,10 +59,13 @@ class SpreadTrending:
 
     def retract(self, share: Share) -> list[int]:
         """Take a share back from the windows that still hold it, and return those windows."""
-        return self._board_of(check_share(share)).retract(share)
+        share = check_share(share)
+        self._check_lanes()
+        return self._board_of(share).retract(share)
 
     def count(self, window: int, article: checks.Id) -> int:
         """How many shares of one article the window holds."""
+        self._check_lanes()
         return sum(board.count(window, article) for board in [self._main, *self._lanes])
 
     def top(self, window: int, n: int = 10) -> list[Entry]:
@@ -63,6 +74,7 @@ class SpreadTrending:
         Merging each board's own top ``n`` would miss an article that is spread thinly. But the
         lanes hold only a few articles, so they can be read whole.
         """
+        self._check_lanes()
         leaders = {entry.member: entry.score for entry in self._main.top(window, n)}
         spread: Counter[str] = Counter()
         for lane in self._lanes:
@@ -70,6 +82,9 @@ class SpreadTrending:
         for article, count in spread.items():
             leaders[article] = count + self._main.count(window, article)
         return rank(leaders.items(), n)
+
+    def _check_lanes(self) -> None:
+        self._options.check(lambda recorded: recorded["lanes"] == self._lane_names)
 
     def _board_of(self, share: Share) -> Trending:
         if share.article in self._hot and share.at >= self._hot[share.article]:

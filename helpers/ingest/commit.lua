@@ -7,5 +7,7 @@
 if redis.call('GET', KEYS[2]) ~= ARGV[2] then return end
 -- Only what was pending: a stream that was made again may have new entries with these ids.
 for i = 3, #ARGV do
-  if redis.call('XACK', KEYS[1], ARGV[1], ARGV[i]) == 1 then redis.call('XDEL', KEYS[1], ARGV[i]) end
+  if redis.call('XACK', KEYS[1], ARGV[1], ARGV[i]) == 1 then
+    redis.call('XDEL', KEYS[1], ARGV[i])
+  end
 end

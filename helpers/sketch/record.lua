@@ -1,7 +1,7 @@
 #!lua
 -- Counts shares that are all of one hour.
 -- KEYS:  recorded ids, and the hour's marks, counters and candidates.
--- ARGV:  now, the earliest and latest second to accept, horizon, a TTL for ids and one for the hour,
+-- ARGV:  now, the earliest and latest second to accept, horizon, TTLs for ids and for the hour,
 --        width, depth, the most candidates, the slots of each share's article, the packed shares.
 -- Reply: a letter for each share's outcome.
 -- From _core/shares.lua: read_rules, admit.

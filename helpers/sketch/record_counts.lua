@@ -1,7 +1,7 @@
 #!lua
 -- Counts one step of a batch of sums. The step is judged as if it were one share.
 -- KEYS:  the ids of steps, and the hour's marks, counters and candidates.
--- ARGV:  now, the earliest and latest second to accept, horizon, a TTL for ids and one for the hour,
+-- ARGV:  now, the earliest and latest second to accept, horizon, TTLs for ids and for the hour,
 --        width, depth, the most candidates, the slots of each article, the step as a packed share,
 --        and JSON: [[article, amount], ...].
 -- Reply: a letter for the step's outcome.

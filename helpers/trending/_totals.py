@@ -66,7 +66,7 @@ class Trending:
         skew: int = 60,
         shards: int = 1,
     ) -> None:
-        self._r = check_client(r)
+        self.client = check_client(r)
         self._clock = check_clock(clock)
         self.name = checks.text("name", name)
         self.windows = check_windows(windows)
@@ -95,7 +95,7 @@ class Trending:
         def send_step(shard: int, _shares: list[Share], packed: bytes) -> Any:
             self._options.claim()
             args = [now, self._ttl, self.horizon, self.skew, packed, *self.windows]
-            return RECORD(self._r, self._keys(shard), args)
+            return RECORD(self.client, self._keys(shard), args)
 
         if self.shards == 1:
             return record_in_steps(batch, send_step)
@@ -109,7 +109,7 @@ class Trending:
         share = check_share(share)
         args = [self._now(), self._ttl, self.horizon, *share, *self.windows]
         self._options.claim()
-        return list(RETRACT(self._r, self._keys(self.shard_of(share.article)), args))
+        return list(RETRACT(self.client, self._keys(self.shard_of(share.article)), args))
 
     def top(self, window: int, n: int = 10) -> list[Entry]:
         """The ``n`` most-shared articles. Ties share a rank, and come in Redis's own order."""
@@ -137,7 +137,7 @@ class Trending:
         """Forget every share, id and mark, the time, and the name's options."""
         self._options.check()
         for shard in range(self.shards):
-            send(self._r, "UNLINK", *self._keys(shard))
+            send(self.client, "UNLINK", *self._keys(shard))
         self._options.forget()
 
     def _read(self, shard: int, window: int, now: int | str, *question: str | int) -> Any:
@@ -152,12 +152,12 @@ class Trending:
         try:
             # A call ages only a few hundred shares out, and gives no answer while more are due.
             # Other clients get their turn between the calls.
-            while (answer := READ(self._r, keys, args)) is None:
+            while (answer := READ(self.client, keys, args)) is None:
                 pass
         except ResponseError as error:
             # A primary takes no writes either while it cannot save, or has too few replicas.
             if isinstance(error, ReadOnlyError) or str(error).startswith(("MISCONF", "NOREPLICAS")):
-                return READ_REPLICA(self._r, keys, args)
+                return READ_REPLICA(self.client, keys, args)
             raise
         return answer
 

@@ -1,7 +1,8 @@
 #!lua
 -- Takes one share out of the windows that hold it.
 -- KEYS:  the time, recorded ids, retracted ids, marks, then totals, log and early for each window.
--- ARGV:  the time or "server", a TTL, horizon, a share's id, article and second, each window's length.
+-- ARGV:  the time or "server", a TTL, horizon, a share's id, article and second, then each
+--        window's length.
 -- Reply: the lengths of those windows.
 -- From _core/shares.lua: remember.
 -- From prelude.lua: open_windows, to_line, save_totals.

@@ -50,6 +50,19 @@ def test_a_share_from_before_the_switch_is_found_after_it(r, clock):
     assert (receipts.unshare("ada", "viral"), spread.count(100, "viral")) == (2, 0)
 
 
+def test_other_lanes_would_miss_shares_and_are_refused(r, clock):
+    (main, lanes), hot, share = boards(r, clock), {"viral": 0}, Share("s1", "viral", clock())
+    SpreadTrending(main, lanes, hot).record([share])
+    for others in (lanes[:2], lanes[::-1]):
+        second = SpreadTrending(main, others, hot)
+        with pytest.raises(ValueError, match="in use with lanes=news-1,news-2,news-3,news-4"):
+            second.record([Share("s2", "cold", clock()), share])
+        for call, args in [("retract", [share]), ("top", [10]), ("count", [10, "viral"])]:
+            with pytest.raises(ValueError, match="in use with lanes"):
+                getattr(second, call)(*args)
+    assert SpreadTrending(main, lanes).top(10) == [Entry("viral", 1, 1)]
+
+
 @pytest.mark.thorough
 def test_a_hundred_thousand_shares_in_a_minute_divide_evenly(real, clock):
     main, lanes = boards(real, clock, windows=[300])
