@@ -19,7 +19,7 @@ from tests.support.programs import need_program
 pytestmark = pytest.mark.thorough
 
 PROJECT = tomllib.loads((checkout() / "pyproject.toml").read_text(encoding="utf-8"))
-NEEDS = {"hits": "Flask", "ledger": "SQLAlchemy", "serving": "Flask"}
+NEEDS = {"hits": "Flask", "ledger": "SQLAlchemy"}
 WHERE = "import helpers; print(*helpers.__path__)"
 IMPORT_ALL = """
 import importlib, pkgutil, helpers
@@ -116,6 +116,7 @@ def test_the_library_needs_only_redis_py(own_server, tmp_path, pytestconfig):
 
     attempts = {f"from helpers.{name} import *": package for name, package in NEEDS.items()}
     attempts["from helpers.ingest import *; KafkaProducer({}, 'shares')"] = "confluent-kafka"
+    attempts["from helpers.serving import *; create_app(object.__new__(BoardCache))"] = "Flask"
     for attempt, package in attempts.items():
         (line,) = env.run(FAILURE_OF.format(attempt)).splitlines()
         assert line.endswith(f"python -m pip install {package}")
