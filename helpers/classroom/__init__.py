@@ -7,28 +7,18 @@ from helpers._system import lazy_names
 if TYPE_CHECKING:
     from helpers.classroom._assign import assign, is_public
     from helpers.classroom._assignment import Assignment
-    from helpers.classroom._batch import Batch, Result
-    from helpers.classroom._gradebook import Gradebook
-    from helpers.classroom._marking import Outcome
-    from helpers.classroom._process import Limits
-    from helpers.classroom._report import report_page
-    from helpers.classroom._submissions import Submission, open_submissions
-    from helpers.classroom._summary import grades_csv, needing_attention
+    from helpers.classroom._marking.grader import NotebookGrader
+    from helpers.classroom._results.results import Summary, open_results
+    from helpers.classroom._results.totals import totals
 
 __all__ = [
     "Assignment",
-    "Batch",
-    "Gradebook",
-    "Limits",
-    "Outcome",
-    "Result",
-    "Submission",
+    "NotebookGrader",
+    "Summary",
     "assign",
-    "grades_csv",
     "is_public",
-    "needing_attention",
-    "open_submissions",
-    "report_page",
+    "open_results",
+    "totals",
 ]
 
 __getattr__, __dir__ = lazy_names(__name__)

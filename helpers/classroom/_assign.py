@@ -3,11 +3,13 @@
 import secrets
 import tempfile
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from helpers._system import write_atomically
 from helpers.classroom import _gradescope, _handout
-from helpers.classroom._assignment import Assignment, ClassroomError, Task
+from helpers.classroom._assignment import Assignment, Task
+from helpers.classroom._marks import ClassroomError
 from helpers.classroom._text import safe_file_name
 from helpers.practice._authoring import Master, MasterError, find_master, load_master, master_paths
 from helpers.practice._judge import Judge, Status, validate, verdict_text
@@ -30,7 +32,10 @@ def assign(
     _refuse_clashes(tasks)
     numbers = dict.fromkeys(task.master.number for task in tasks)
     title = " ".join((title or "").split()) or f"Assignment {' '.join(numbers)}"
-    assignment = Assignment(title, secrets.token_hex(16), tasks)
+    questions = [task for task in tasks if task.item.question]
+    exercises = [task for task in tasks if task not in questions]
+    assignment = Assignment(title, secrets.token_hex(16), exercises, questions)
+    assignment = replace(assignment, proved=assignment.masters_digest())
 
     checks = {
         master: _handout.visible_checks(master, names, hints)
@@ -55,9 +60,11 @@ def _tasks(text: str, folder: Path | None) -> list[Task]:
     if not where or name.endswith(".py"):
         where, name = text, ""
     master = _master(where, folder)
-    if name:
+    if name and name not in master.questions:
         master.exercise(name)
-    return [Task(master, each) for each in ([name] if name else master.exercises)]
+    return [
+        Task(master, each) for each in ([name] if name else master.exercises | master.questions)
+    ]
 
 
 def _master(where: str, folder: Path | None) -> Master:

@@ -2,68 +2,71 @@
 
 import json
 import sys
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from helpers.classroom._assignment import Assignment, ClassroomError
-from helpers.classroom._feedback import for_student
-from helpers.classroom._marking import Marker, Marks, Outcome
-from helpers.classroom._notebook import NotANotebook, best_notebook
-from helpers.classroom._process import Limits
-from helpers.classroom._submissions import open_submissions
-from helpers.practice._judge import verdict_text
+from helpers.classroom._assignment import Assignment
+from helpers.classroom._marking.grader import NotebookGrader
+from helpers.classroom._marks import ClassroomError, Limits, Marks, Outcome, Unreadable
+from helpers.classroom._uploads import open_files
 
 # Its containers have a share of one core, and less memory than a laptop.
 _LIMITS = Limits(seconds=10, megabytes=512)
+# Any other format renders HTML, and an exception's text is the student's to choose.
+_SETTINGS = {
+    "output_format": "text",
+    "test_output_format": "text",
+    "test_name_format": "text",
+    "stdout_visibility": "hidden",
+}
 
 
-def _results(assignment: Assignment, marks: Marks) -> dict[str, Any]:
+def _results(grader: NotebookGrader, marks: Marks) -> dict[str, Any]:
     """Verdicts wait for publication, or resubmitting would map out the secret inputs."""
     if marks.outcome is not Outcome.GRADED:
         # Gradescope has no blank, and here the student can put it right.
         return {"score": 0, "output": f"{marks.reason} Hand in the assignment's notebook."}
     tests = [
         {
-            "name": f"{task.exercise.title} ({task.id})",
-            "score": points,
-            "max_score": task.exercise.points,
-            "output": verdict_text(for_student(task, verdict)),
+            "name": f"{item.title} ({item.id})",
+            "score": marks.items[item.id].points,
+            "max_score": item.points,
+            "output": grader.explain_as_text(item, marks.items[item.id]),
+            "output_format": "text",
             "visibility": "after_published",
         }
-        for task, verdict, points in zip(
-            assignment.tasks, marks.verdicts, marks.points(assignment), strict=True
-        )
+        for item in grader.items
+        if not item.question
     ]
-    if marks.flags:
-        flagged = {"name": "Flagged", "output": "\n".join(marks.flags), "visibility": "hidden"}
-        tests.append({**flagged, "score": 0, "max_score": 0})
     received = "Your notebook was read. Marks appear when your instructor publishes them."
-    return {"output": "\n".join([received, *marks.notes]), "tests": tests}
+    results = {"output": "\n".join([received, *marks.notes]), "tests": tests}
+    return results if tests else {**results, "score": 0}
 
 
-def _mark(assignment: Assignment, folder: Path) -> Marks:
+def _mark(grader: NotebookGrader, folder: Path) -> Marks:
     try:
-        with open_submissions(folder) as found:
-            _, cells, _ = best_notebook([f for each in found for f in each.files], assignment)
-    except (NotANotebook, ClassroomError) as error:
+        with open_files(folder, ()) as files:
+            work = grader.choose(sorted(files, key=lambda file: file.modified))
+    except (Unreadable, ClassroomError) as error:
         return Marks(Outcome.UNREADABLE, str(error))
-    marker = Marker(assignment, _LIMITS)
-    try:
-        return marker.mark(cells)
-    finally:
-        marker.close()
+    with closing(grader.marker(_LIMITS)) as marker:
+        return marker.mark(work.content)
 
 
 def _main(root: Path) -> None:
-    assignment = Assignment.load(root / "source")
-    marks = _mark(assignment, root / "submission")
+    grader = NotebookGrader(Assignment.load(root / "source"))
+    marks = _mark(grader, root / "submission")
     path = root / "results" / "results.json"
     path.unlink(missing_ok=True)  # Only the grader's word counts.
     if marks.outcome is Outcome.GRADER_FAILURE:
         # With no results Gradescope reports a failed autograder, which is the truth.
         sys.exit(f"The grader failed, and gave no mark. {marks.reason}")
+    # Only staff see this. A hidden test would give the flag away, by hiding the student's total.
+    for flag in marks.flags:
+        print(f"Flagged: {flag!a}")
     path.parent.mkdir(exist_ok=True)
-    path.write_text(json.dumps(_results(assignment, marks), indent=1), encoding="utf-8")
+    path.write_text(json.dumps(_SETTINGS | _results(grader, marks), indent=1), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -1,16 +1,18 @@
 """What students get: one notebook, and the visible checks that it runs."""
 
 import ast
+import re
 from collections.abc import Iterator
 from copy import deepcopy
 from random import Random
 
-from helpers.classroom._assignment import Assignment
+from helpers.classroom._assignment import Assignment, Task
 from helpers.practice._authoring import (
     NOW,
     START,
     Call,
     Check,
+    Dealer,
     Draw,
     Exercise,
     Marker,
@@ -21,14 +23,17 @@ from helpers.practice._authoring import (
 from helpers.practice._learner import Cell, cell, exercise_cells, notebook_text
 
 CHECKS = "checks"
+_MAX_EXTRA_CASES = 200
+BLANK_ANSWER = "*Double-click here, and write your answer in place of this line.*"
 _HOW_TO = """\
 This assignment is worth {points} point{s}. Write each answer in its cell and run it, then run the \
 `check` below it. `r` is a scratch database for trying things out. Keep the `checks` folder beside \
 this notebook, and **hand in the notebook alone**.
 
-An exercise earns all of its points or none. Marking calls your functions with other inputs than \
-the ones here, and may try more, so keep to everything that the prompt asks. It runs the cells \
-from top to bottom, without `%` and `!` lines, and does not look at saved outputs."""
+An exercise earns a share of its points for each check that it passes. Marking calls your \
+functions with other inputs than the ones here, and may try more, so keep to everything that the \
+prompt asks. It runs the cells from top to bottom, without `!` lines and most `%` lines. Saved \
+outputs earn nothing."""
 _SETUP = """\
 from helpers.lab import connect
 from helpers.practice import check, hint, solution, use_master
@@ -62,7 +67,27 @@ def notebook(assignment: Assignment, hints: bool, solved: bool) -> str:
             text = f"# {master.title}\n\n{introduction}".strip()
             cells.append(cell("markdown", f"set-{master.number}", text))
         cells += _without_solutions(exercise_cells(master, names, solved), hints)
+    for question in assignment.questions:
+        cells += question_cells(question, solved)
     return notebook_text(cells)
+
+
+def question_cells(question: Task, solved: bool = False) -> list[Cell]:
+    item, stem = question.item, f"{question.master.number}-{question.name}"
+    points = f"*{item.points} point{'s' * (item.points > 1)}*"
+    return [
+        cell(
+            "markdown",
+            f"prompt-{stem}",
+            f"## In words: {item.title}\n\n{points}\n\n{item.question}",
+        ),
+        cell("markdown", f"answer-{stem}", (solved and item.good_answer) or BLANK_ANSWER),
+    ]
+
+
+def opens_an_item(cell_id: str, source: str) -> bool:
+    """Whether this is one of the handout's prompts. Some editors drop the cells' ids."""
+    return cell_id.startswith("prompt-") or bool(re.match(r"## .*\n\n\*\d+ points?\*", source))
 
 
 def _without_solutions(cells: list[Cell], hints: bool) -> Iterator[Cell]:
@@ -100,16 +125,19 @@ def visible_checks(master: Master, names: list[str], hints: bool) -> str:
 
 
 def _recorded(variable: str, exercise: Exercise, check: Check) -> str:
-    cases = set()
-    for number in range(check.cases):
-        steps = check.generate(Draw(Random(f"handout/{exercise.name}/{check.title}/{number}")))
+    cases, dealer = set(), Dealer()
+    for number in range(check.cases + _MAX_EXTRA_CASES):
+        if number >= check.cases and dealer.finished:
+            break
+        random = Random(f"handout/{exercise.name}/{check.title}/{number}")
+        steps = check.generate(Draw(random, dealer))
         cases.add(f"[{', '.join(_recorded_call(exercise, step) for step in steps)}]")
     # Shortest first, because a failure shrinks towards the first.
     ordered = sorted(cases, key=lambda case: (len(case), case))
     docstring = f"{check.title}.\n\n{check.advice}"
     return (
-        f"@{variable}.check(cases={5 * len(cases)})\n"
-        f"def _(draw):\n    {docstring!r}\n    yield from draw.choice([{', '.join(ordered)}])"
+        f"@{variable}.check(cases=1)\n"
+        f"def _(draw):\n    {docstring!r}\n    yield from draw.each([{', '.join(ordered)}])"
     )
 
 

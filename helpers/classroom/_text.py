@@ -1,6 +1,7 @@
 """Keeping people's text harmless in file names, spreadsheets and terminals."""
 
 import re
+import unicodedata
 
 _RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 
@@ -18,3 +19,19 @@ def safe_file_name(text: str) -> str:
 def spreadsheet_text(text: str) -> str:
     """Text that no spreadsheet takes for a formula, even one that splits cells at semicolons."""
     return re.sub(r"(^|;)(?=[ \"]*[=+\-@])", r"\1'", printable(text))
+
+
+def folded(text: str) -> str:
+    """For comparing what a person typed, or a spreadsheet saved, with what it should be."""
+    plain = unicodedata.normalize("NFKC", text).replace("’", "'").replace(";'", ";")
+    return " ".join(re.sub("[\u200b\ufeff]", "", plain).split()).removeprefix("'").casefold()
+
+
+def as_number(text: str) -> float | None:
+    """With a decimal point or a decimal comma."""
+    is_number = re.fullmatch(r"[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+", text.strip())
+    return float(text.replace(",", ".")) if is_number else None
+
+
+def figure(points: float | None, decimals: int = 2) -> str:
+    return "" if points is None else f"{round(points, decimals):.10g}"

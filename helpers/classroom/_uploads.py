@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath, PureWindowsPath
-from typing import IO
+from typing import IO, Any
 
-from helpers.classroom._assignment import ClassroomError
+from helpers.classroom._marks import ClassroomError
 
 MAX_ZIP_BYTES = 2_000_000_000
 MAX_ZIP_FILES = 20_000
@@ -21,7 +21,8 @@ _CLUTTER = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 class File:
     path: PurePosixPath
     open: Callable[[], IO[bytes]]
-    modified: object
+    #: Comparable with that of the files that came with it.
+    modified: Any
 
 
 @contextmanager

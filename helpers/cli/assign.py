@@ -37,7 +37,7 @@ def command(
         made = assign(exercises, out, title=title, hints=hints, masters=masters)
     except (ValueError, OSError) as error:
         raise click.ClickException(str(error)) from error
-    click.echo(f"{made.title}: {', '.join(task.id for task in made.tasks)}")
+    click.echo(f"{made.title}: {', '.join(item.id for item in made.items)}")
     click.echo(f"Points: {made.max_score}")
     click.echo(f"Give students {out / 'handout'}, and keep the rest of {out} to yourself.")
     if any(map(is_public, made.sets)):

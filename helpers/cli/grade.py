@@ -2,138 +2,104 @@
 
 import os
 import sys
-from contextlib import closing
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeVar
 
 import click
 
-if TYPE_CHECKING:
-    from helpers.classroom import Batch, Result, Submission
+from helpers import classroom
 
 __all__ = ["command"]
 
 _MAX_DEFAULT_JOBS = 8
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_T = TypeVar("_T")
 
 
 @click.command("grade")
 @click.argument("folder", metavar="DIR", type=click.Path(exists=True, path_type=Path))
-@click.argument("submissions", type=click.Path(exists=True, path_type=Path))
+@click.argument("submissions", required=False, type=click.Path(exists=True, path_type=Path))
 @click.option(
     "--out",
     required=True,
     type=click.Path(file_okay=False, path_type=Path),
-    help="The folder for the results. Give the same one again to resume.",
+    help="The folder for this assignment's results. Give the same one every time.",
 )
-@click.option(
-    "--gradebook",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="A Canvas export or Moodle worksheet, of which a copy is filled in.",
-)
+@click.option("--gradebook", type=_FILE, help="A Canvas export or Moodle worksheet to fill in.")
 @click.option("--column", help="The gradebook's column. Default: the assignment's title, or Grade.")
-@click.option("--no-scale", is_flag=True, help="Enter raw points, whatever the column's maximum.")
+@click.option("--scale/--no-scale", default=None, help="Scale to the column's maximum. It does.")
+@click.option("--groups", type=_FILE, help="Canvas's export of a group set, or group,student rows.")
+@click.option("--deadline", help='On the clock of the worksheet, as in "2026-03-02 23:59".')
+@click.option("--late-penalty", help="A share of the assignment's points: 10% or 10%/day.")
 @click.option("--jobs", type=click.IntRange(1), help="Notebooks at a time. Default: one per core.")
 @click.option(
     "--timeout",
     type=click.FloatRange(0.1, 3600),
-    default=5.0,
-    show_default=True,
-    help="Seconds for one statement, or for one call of an answer.",
+    help="Seconds for one statement, or for one call of an answer. Default: 5.",
 )
+@click.option("--memory", type=click.IntRange(100), help="MB for one notebook. Default: 1024.")
 @click.option(
-    "--memory",
-    type=click.IntRange(100),
-    default=1024,
-    show_default=True,
-    help="Megabytes for one notebook.",
+    "--reveal-hidden/--no-reveal-hidden",
+    default=None,
+    help="Show students hidden checks' counterexamples.",
 )
-@click.option("--reveal-hidden", is_flag=True, help="Show students hidden checks' counterexamples.")
-@click.option("--fresh", is_flag=True, help="Grade everyone again, in place of resuming.")
-def command(**options: Any) -> None:
-    """Grade SUBMISSIONS against the assignment in DIR.
+@click.option("--fresh", is_flag=True, help="Mark everyone again, though nothing has changed.")
+def command(
+    folder: Path,
+    submissions: Path | None,
+    out: Path,
+    gradebook: Path | None,
+    groups: Path | None,
+    jobs: int | None,
+    fresh: bool,
+    **settings: Any,
+) -> None:
+    """Grade SUBMISSIONS against the assignment in DIR, and add them to its results.
 
-    SUBMISSIONS is a folder of notebooks, or the zip that Canvas or Moodle gives. Students' code
-    runs with your rights: this is no security sandbox.
+    SUBMISSIONS is a folder of notebooks, or the zip that Canvas or Moodle gives. Leave it out to
+    apply adjustments or a mended check. The results remember the gradebook and the options.
+    Students' code runs with your rights: this is no security sandbox.
     """
-    if not options["gradebook"] and (options["column"] or options["no_scale"]):
-        raise click.UsageError("--column and --no-scale need --gradebook.")
+    if (
+        not submissions
+        and not (out / "grades.csv").exists()
+        and not (out / "record/results.json").exists()
+    ):
+        raise click.UsageError(f"{out} holds no results yet, so give SUBMISSIONS.")
+    given = {name: value for name, value in settings.items() if value is not None}
     try:
-        _grade(**options)
+        grader = classroom.NotebookGrader(classroom.Assignment.load(folder))
+        with classroom.open_results(out, grader, given) as results:
+            results.use(gradebook, groups)
+            if submissions:
+                results.take_in(submissions, [folder, *filter(None, [gradebook, groups])])
+            summary = results.finish(jobs or min(_cores(), _MAX_DEFAULT_JOBS), fresh, _progress)
     except (ValueError, OSError) as error:
         raise click.ClickException(str(error)) from error
     except KeyboardInterrupt:
         click.echo("\nInterrupted. The same command carries on from here.", err=True)
         sys.exit(130)
+    _tell(summary, out)
 
 
-def _grade(
-    folder: Path,
-    submissions: Path,
-    out: Path,
-    gradebook: Path | None,
-    column: str | None,
-    no_scale: bool,
-    jobs: int | None,
-    timeout: float,
-    memory: int,
-    reveal_hidden: bool,
-    fresh: bool,
-) -> None:
-    # Imported here so that `keeping-score --help` does not wait for the grader to load.
-    from helpers._system import write_atomically
-    from helpers.classroom import (
-        Assignment,
-        Batch,
-        Gradebook,
-        Limits,
-        Outcome,
-        grades_csv,
-        needing_attention,
-        open_submissions,
-        report_page,
-    )
-
-    filled = out / "gradebook.csv"
-    if out.resolve() == submissions.resolve():
-        raise ValueError("--out must not be the folder of submissions itself.")
-    if gradebook and gradebook.resolve() in (filled.resolve(), (out / "grades.csv").resolve()):
-        raise ValueError(f"{gradebook} would be overwritten. Move it out of {out}.")
-    assignment = Assignment.load(folder)
-    book = Gradebook(gradebook, assignment, column, not no_scale) if gradebook else None
-    with open_submissions(submissions, [out, folder, *filter(None, [gradebook])]) as found:
-        if book:
-            book.check_fits(found)
-        out.mkdir(parents=True, exist_ok=True)
-        batch = Batch(assignment, out, Limits(timeout, memory), reveal_hidden, fresh)
-        results = _with_progress(batch, found, jobs or min(_cores(), _MAX_DEFAULT_JOBS))
-
-    content, lists = book.fill(results) if book else (b"", {})
-    attention = needing_attention(results, lists)
-    write_atomically(out / "grades.csv", grades_csv(assignment, results))
-    if book:
-        write_atomically(filled, content)
-    write_atomically(out / "report.html", report_page(assignment, results, attention))
-
-    for heading, lines in attention.items():
+def _tell(summary: "classroom.Summary", out: Path) -> None:
+    for heading, lines in summary.attention.items():
         click.echo("\n  ".join([f"{heading} ({len(lines)}):", *lines]))
-    marked = sum(result.score is not None for result in results)
-    resumed = sum(result.resumed for result in results)
-    earlier = f" ({resumed} kept from an earlier run)" if resumed else ""
-    click.echo(f"{marked} of {len(results)} submissions have a mark{earlier}.")
-    click.echo(f"Wrote grades.csv, report.html and feedback/ in {out}.")
-    if book:
-        click.echo(f"Filled in {book.describe()}: import {filled}.")
-    if any(result.outcome is Outcome.GRADER_FAILURE for result in results):
+    earlier = f" ({summary.kept} kept from an earlier run)" if summary.kept else ""
+    click.echo(f"{summary.marked} of {summary.students} submissions have a mark{earlier}.")
+    click.echo(f"Wrote grades.csv, report.html and feedback.zip in {out}.")
+    if "To be marked" in summary.attention and (out / "answers.html").exists():
+        click.echo(f"Read {out / 'answers.html'}, and put your marks in {out / 'adjustments.csv'}.")
+    if summary.column:
+        click.echo(f"Filled in {summary.column}: import {out / 'gradebook.csv'}.")
+    if summary.has_failures:
         raise click.ClickException("The grader failed on some. The same command tries those again.")
 
 
-def _with_progress(batch: "Batch", found: list["Submission"], jobs: int) -> list["Result"]:
-    with (
-        closing(batch.grade(found, jobs)) as work,
-        click.progressbar(work, len(found), label="Grading", show_pos=True, file=sys.stderr) as bar,
-    ):
-        results = {id(result.submission): result for result in bar}
-    return [results[id(submission)] for submission in found]
+def _progress(work: Iterable[_T], length: int) -> Iterator[_T]:
+    with click.progressbar(work, length, label="Grading", show_pos=True, file=sys.stderr) as bar:
+        yield from bar
 
 
 def _cores() -> int:

@@ -5,8 +5,8 @@ about 70% are right, 25% are one of the master's wrong answers and 5% are the st
 in 25 has a syntax error and one in 50 has an endless loop, which both stop after 5 s. Each notebook
 has the usual setup cell.
 
-**Equal checks.** nbgrader's test cells call this course's judge with the same seed, and the run
-fails unless both give every student the same score. nbgrader then starts a kernel and a judge for
+**Equal checks.** nbgrader's test cells call this course's judge with the same seed and give the
+same partial credit, and the run fails unless every student's two scores agree. nbgrader then starts a kernel and a judge for
 each notebook, where the course's grader keeps its judges warm. So a last row gives nbgrader the
 least it could do: one `assert` for each exercise, with no judge, races or counterexamples.
 
@@ -16,8 +16,7 @@ between two `nbgrader autograde` processes, each with its own course folder.
 Time is wall time of the whole command, once, divided by the class size. Ours includes feedback
 pages and the class report; nbgrader's leaves out `generate_feedback`. Memory is the peak resident
 size, sampled four times a second, of all processes together and of the largest coordinating one.
-The ratio is a row's time over that of the course's grader for the same class. The target is 2 or
-more, with memory that does not grow with the class.
+The ratio is a row's time over that of the course's grader for the same class.
 """
 
 import csv
@@ -37,6 +36,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 from helpers.classroom._assign import assign
 from helpers.classroom._handout import setup_source
+from helpers.practice._judge import Judge
 
 JOBS, SECONDS = 2, 5
 ASSERTS = {
@@ -45,7 +45,7 @@ ASSERTS = {
     "rank_of": 'r.zadd("c", {"x": 1, "y": 2})\nassert rank_of(r, "c", "x") == 2',
 }
 CONNECT = "from helpers.lab import connect\n\nr = connect()"
-JUDGE = f"\nfrom helpers.practice._judge.judge import Judge\n\njudge = Judge(patience={SECONDS})"
+JUDGE = f"\nfrom helpers.practice._judge import Judge\n\njudge = Judge(patience={SECONDS})"
 KERNEL = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
 
 
@@ -57,22 +57,38 @@ def measure(r, scale=1.0):
         assignment = assign([f"01/{name}" for name in ASSERTS], root / "assignment")
         answers = {f"s{number:03}": _answers(assignment, number) for number in range(large)}
         few = dict(list(answers.items())[:small])
-        judged = [
-            f"verdict = judge.check({str(task.master.path)!r}, {task.name!r}, {task.name}, "
-            f"{assignment.seed!r})\nassert verdict.status == 'passed'"
-            for task in assignment.tasks
-        ]
+        with Judge() as judge:
+            judged = [_test_cell(judge, task, assignment.seed) for task in assignment.tasks]
         ours_small, _ = _ours(root, assignment, few)
         ours, our_scores = _ours(root, assignment, answers)
         theirs, their_scores = _nbgrader(root, assignment, answers, CONNECT + JUDGE, judged, 60)
         floor, _ = _nbgrader(root, assignment, few, CONNECT, ASSERTS.values(), SECONDS)
-    assert our_scores == their_scores, "the two graders disagree"
+    assert our_scores == {student: round(score, 2) for student, score in their_scores.items()}, (
+        "the two graders disagree"
+    )
     return [
         _row("keeping-score grade", "the judge", large, ours, ours),
         _row("nbgrader", "the judge", large, theirs, ours),
         _row("keeping-score grade", "the judge", small, ours_small, ours_small),
         _row("nbgrader", "one assert each", small, floor, ours_small),
     ]
+
+
+def _test_cell(judge, task, seed):
+    """nbgrader takes the value of a test cell as its partial credit."""
+    master, exercise = task.master, task.exercise
+    starter = judge.check(
+        master.path, task.name, master.function(task.name), seed, every_check=True
+    )
+    weights = [check.weight for check in exercise._checks]
+    given = sum(weights[at] for at in starter.passed_at)
+    return (
+        f"v = judge.check({str(master.path)!r}, {task.name!r}, {task.name}, {seed!r}, "
+        "every_check=True)\n"
+        f"gained = sum({weights}[at] for at in v.passed_at) - {given}\n"
+        "assert gained > 0 and not v.constant\n"
+        f"round({exercise.points} * gained / {sum(weights) - given}, 2)"
+    )
 
 
 def _row(grader, checks, students, figures, ours):
@@ -118,7 +134,7 @@ def _ours(root, assignment, answers):
     command = ["-c", "from helpers.cli import main; main()", "grade", root / "assignment", "in"]
     figures = _timed([*command, "--out", "out", "--jobs", JOBS, "--timeout", SECONDS], [folder])
     with (folder / "out" / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
-        return figures, {row["student"]: int(row["score"]) for row in csv.DictReader(file)}
+        return figures, {row["student"]: float(row["score"]) for row in csv.DictReader(file)}
 
 
 def _nbgrader(root, assignment, answers, setup, tests, cell_seconds):

@@ -86,7 +86,8 @@ def test_shipped_solution_earns_everything_and_the_handout_nothing(tmp_path):
     grades = read_grades(tmp_path / "out")
     assert list(grades["solution"])[4:7] == ["01/top_players", "02/award", "id"]
     assert grades["solution"]["score"] == grades["solution"]["max_score"]
-    assert (grades["handout"]["score"], grades["solution"]["flags"]) == ("0", "")
+    assert (grades["handout"]["score"], grades["handout"]["flags"]) == ("0", "")
+    assert grades["solution"]["flags"] == "copies the solution of 01/top_players, 02/award"
 
 
 def test_an_unsound_private_master_is_refused_and_nothing_is_written(tmp_path):

@@ -54,4 +54,7 @@ def test_the_handout_has_no_solution_and_the_solution_has_full_marks(path, tmp_p
     (row,) = read_grades(tmp_path / "out").values()
     points = {master.id_of(name): str(each.points) for name, each in master.exercises.items()}
     assert {key: row[key] for key in points} == points
-    assert (row["score"], row["flags"]) == (row["max_score"], "")
+    assert (row["score"], row["flags"]) == (
+        row["max_score"],
+        f"copies the solution of {', '.join(points)}",
+    )

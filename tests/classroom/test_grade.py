@@ -12,7 +12,7 @@ from click.testing import CliRunner
 
 from helpers._backends import wait_until
 from helpers._system import APART, has_ended, kill_tree
-from helpers.classroom._marking import Marker
+from helpers.classroom._marking.marker import NotebookMarker
 from helpers.classroom._text import spreadsheet_text
 from helpers.cli import main
 from tests.support.classes import (
@@ -72,12 +72,11 @@ def test_only_failures_and_changed_notebooks_are_graded_again(quiz_folder, tmp_p
     keeping_score(*command)
     write_files(folder, {"bo.ipynb": notebook(BUMP, "# mended")})
     with monkeypatch.context() as patch:
-        patch.setattr(Marker, "_mark", lambda *_: 1 / 0)
-        keeping_score(*command, exit_code=1)
-    ada, bo = read_grades(out).values()
-    assert (ada["score"], bo["score"], bo["status"]) == ("2", "", "grader failure")
-    assert "ZeroDivisionError" in bo["reason"]
-    assert "2 of 2 submissions have a mark (1 kept" in keeping_score(*command)
+        patch.setattr(NotebookMarker, "_mark", lambda *_: 1 / 0)
+        said = keeping_score(*command, exit_code=1)
+    assert [row["score"] for row in read_grades(out).values()] == ["2", "0"]
+    assert "ZeroDivisionError" in said
+    assert "2 of 2 submissions have a mark (2 kept" in keeping_score(*command)
     assert read_grades(out)["bo"]["score"] == "2"
 
 
@@ -91,7 +90,7 @@ def press_ctrl_c(process):
 @pytest.mark.thorough
 @pytest.mark.parametrize("stop", [subprocess.Popen.kill, press_ctrl_c])
 def test_a_stopped_run_leaves_no_process_and_resumes(quiz_folder, tmp_path, stop):
-    files = {f"s{n}.ipynb": notebook(BUMP, "import time; time.sleep(0.3)") for n in range(4)}
+    files = {f"s{n}.ipynb": notebook(BUMP, f"import time; time.sleep(0.3{n})") for n in range(4)}
     out = tmp_path / "out"
     command = ["grade", quiz_folder, write_files(tmp_path / "in", files), "--out", out, "--jobs", 1]
     process = subprocess.Popen([*PROGRAM, *map(str, command)], **APART)
@@ -116,7 +115,7 @@ def test_a_name_that_the_terminal_cannot_show_is_no_error(quiz_folder, tmp_path)
 
 @pytest.mark.parametrize(
     ("manifest", "message"),
-    [(None, "is not an assignment"), (b"{", "is damaged"), (b'{"version": 2}', "newer course")],
+    [(None, "is not an assignment"), (b"{", "is damaged"), (b'{"version": 3}', "newer course")],
 )
 def test_a_folder_that_is_no_assignment_is_refused(tmp_path, manifest, message):
     write_files(tmp_path, {"grading/assignment.json": manifest} if manifest else {})

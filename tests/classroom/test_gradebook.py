@@ -2,11 +2,10 @@
 
 import pytest
 
-from helpers.classroom._assignment import ClassroomError
-from helpers.classroom._batch import Result
-from helpers.classroom._gradebook import Gradebook
-from helpers.classroom._marking import Outcome
-from helpers.classroom._submissions import Submission
+from helpers.classroom._marks import ClassroomError
+from helpers.classroom._results.gradebook import Gradebook
+from helpers.classroom._results.record import Settings
+from tests.classroom.course import ALL_WRONG, ONLY_BUMP, PERFECT, in_moodle
 
 CANVAS = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Essay (7),Quiz 1 (8),Current Score
@@ -33,66 +32,66 @@ Teilnehmer/in11;Ana Díaz;Abgegeben;{};10,00;-\r
 """
 
 
-def result(score, system="Canvas", id="101", student="someone"):
-    who = Submission(student, system, id)
-    return Result(who, "", Outcome.GRADED, "", score, [], [], [], f"{student}.ipynb", 1, False)
-
-
 @pytest.fixture
-def book(tmp_path, quiz):
-    def make(text, encoding="utf-8", **options):
-        (tmp_path / "book.csv").write_bytes(text.encode(encoding))
-        return Gradebook(tmp_path / "book.csv", quiz, **options)
+def book(tmp_path):
+    def make(text, **options):
+        (tmp_path / "book.csv").write_text(text, "utf-8")
+        return Gradebook(tmp_path / "book.csv", "book.csv", "Quiz 1", 3, Settings(**options))
 
     return make
 
 
-def test_canvas(book):
-    results = [result(2), result(3, id="102"), result(0, id="103"), result(1, id="999")]
-    content, lists = book(CANVAS.format("", "1.00")).fill(results)
-    assert content.decode() == CANVAS.format("2", "0")
-    assert lists == {
-        "Unmatched": ["someone (999): matches no single student in book.csv"],
-        "Excused, and left so": ["Okafor, Bo (102)"],
-        "Mark replaced": ["Wu, Cy (103): 1.00 became 0"],
-        "Missing": ["Wu, Cy (104)"],
-    }
+def filled(desk, files, text, *options, encoding="utf-8"):
+    (desk.folder / "book.csv").write_bytes(text.encode(encoding))
+    desk.grade(files, None, "--gradebook", desk.folder / "book.csv", *options)
+    return (desk.out / "gradebook.csv").read_bytes()
 
 
-def test_the_maximum_is_found_whatever_its_row_is_called(book):
+def test_canvas(desk):
+    files = {"diazana_101_1001_a": ONLY_BUMP, "okaforbo_102_1002_a": PERFECT}
+    files |= {"wucy_103_1003_a": ALL_WRONG, "zed_999_1004_a": PERFECT}
+    assert filled(desk, files, CANVAS.format("", "")).decode() == CANVAS.format("2", "0")
+    for lines in (
+        "Unmatched (1):\n  zed (999): matches no student in book.csv",
+        "Excused, and left so (1):\n  Okafor, Bo (102)",
+        "Missing (1):\n  Wu, Cy (104)",
+    ):
+        assert lines in desk.said
+
+
+def test_the_maximum_is_found_whatever_its_row_is_called(desk):
     text = EXCEL.replace("Points Possible", "Puntos posibles")
-    assert book(text.format("")).fill([result(3)])[0].decode() == text.format("10")
+    assert filled(desk, {"ana": PERFECT}, text.format("")).decode() == text.format("10")
 
 
-def test_a_blank_leaves_the_cell_alone(book):
-    text = CANVAS.format("1.00", "")
-    assert book(text).fill([result(None), result(None, id="103")])[0].decode() == text
+def test_a_blank_and_a_cell_that_is_no_number_are_left_alone(desk):
+    text = CANVAS.format("B+", "")
+    assert filled(desk, {"ana": PERFECT, "cy": b"%PDF"}, text).decode() == text
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16"])
 @pytest.mark.parametrize(
-    ("text", "mark"),
-    [(EXCEL, result(2)), (GERMAN, result(2, "Moodle", "11"))],
-    ids=["canvas", "de"],
+    ("text", "file"), [(EXCEL, "ana"), (GERMAN, in_moodle("Ana Díaz", 11))], ids=["canvas", "de"]
 )
-def test_saved_by_excel(book, text, mark, encoding):
-    content, _ = book(text.format(""), encoding).fill([mark])
+def test_saved_by_excel(desk, text, file, encoding):
+    content = filled(desk, {file: ONLY_BUMP}, text.format(""), encoding=encoding)
     assert content == text.format("6,67").encode(encoding)
 
 
-@pytest.mark.parametrize(("scale", "grade"), [(True, "66.67"), (False, "2")])
-def test_moodle(book, scale, grade):
-    content, lists = book(MOODLE.format(""), scale=scale).fill([result(2, "Moodle", "11")])
+@pytest.mark.parametrize(("option", "grade"), [("--scale", "66.67"), ("--no-scale", "2")])
+def test_moodle(desk, option, grade):
+    content = filled(desk, {in_moodle("Ana Díaz", 11): ONLY_BUMP}, MOODLE.format(""), option)
     assert content.decode() == MOODLE.format(grade)
-    assert lists == {"Late": ["Ana Díaz (11)"], "Missing": ["Bo Okafor (12)"]}
+    assert "Late (1):\n  Ana Díaz (11)" in desk.said
+    desk.grade()
+    assert (desk.out / "gradebook.csv").read_bytes() == content
 
 
-def test_plain_files_match_any_id_but_never_a_name(book):
-    stems = ["007", "cy", "103", "Okafor, Bo"]
-    content, lists = book(CANVAS.format("", "")).fill([result(3, "", "", stem) for stem in stems])
-    assert content.decode() == CANVAS.format("3", "")
-    assert "cy.ipynb and 103.ipynb both fit" in lists["Duplicate"][0]
-    assert lists["Unmatched"][0].startswith("Okafor, Bo:")
+def test_plain_files_match_any_id_but_never_a_name(desk):
+    files = dict.fromkeys(["007", "cy", "103", "Okafor, Bo"], PERFECT)
+    assert filled(desk, files, CANVAS.format("", "")).decode() == CANVAS.format("3", "3")
+    assert "Duplicate (1)" in desk.said
+    assert "Unmatched (1):\n  Okafor, Bo:" in desk.said
 
 
 def test_the_column_is_never_guessed_among_several(book):
@@ -102,8 +101,6 @@ def test_the_column_is_never_guessed_among_several(book):
     assert book(text, column="week 1").describe() == "the Canvas column 'Week 1 (8)'"
 
 
-def test_other_files_and_other_systems_are_refused(book):
+def test_other_files_are_refused(book):
     with pytest.raises(ClassroomError, match="neither a Canvas"):
         book("name,mark,note\nada,1,\n")
-    with pytest.raises(ClassroomError, match="do not mean the same people"):
-        book(MOODLE.format("")).check_fits([Submission("ana", "Canvas", "11")])

@@ -46,23 +46,26 @@ def submit(root, content):
     write_files(root, {"submission/my work.ipynb": content})
     done = run(root, "run_autograder")
     assert done.returncode == 0, done.stderr
-    return json.loads((root / "results" / "results.json").read_bytes())
+    return json.loads((root / "results" / "results.json").read_bytes()), done.stdout
 
 
 def test_marks_wait_for_publication_and_flags_stay_hidden(root, quiz):
     where = "import helpers.leaderboard\nraise KeyError(helpers.__file__)"
-    results = submit(root, notebook(BUMP, "def square(n):\n    return n * abs(n)", where))
+    results, log = submit(root, notebook(BUMP, "def square(n):\n    return n * abs(n)", where))
     assert [(t["score"], t["max_score"], t["visibility"]) for t in results["tests"]] == [
         (2, 2, "after_published"),
-        (0, 1, "after_published"),
-        (0, 0, "hidden"),
+        (0.33, 1, "after_published"),
     ]
+    assert "imports the reference implementation" in log
+    assert "reference" not in json.dumps(results)
+    assert results["stdout_visibility"] == "hidden"
+    assert {each["output_format"] for each in [results, *results["tests"]]} == {"text"}
     assert str(root / "venv") in results["output"]
     assert "987654" not in json.dumps(results)
 
 
 def test_a_file_that_is_no_notebook_is_explained_at_once(root):
-    assert "not a Jupyter notebook" in submit(root, b"%PDF")["output"]
+    assert "not a Jupyter notebook" in submit(root, b"%PDF")[0]["output"]
 
 
 def test_a_broken_check_gives_no_mark(root):

@@ -3,20 +3,26 @@
 The hostile notebooks only loop, allocate, exit, print, or patch their own process.
 """
 
+import json
 import sys
 from dataclasses import replace
 
 import pytest
 
-from helpers.classroom._feedback import feedback_page
-from helpers.classroom._marking import Marker, Outcome
-from helpers.classroom._process import Limits
+from helpers.classroom._marking.grader import NotebookGrader
+from helpers.classroom._marking.marker import NotebookMarker
+from helpers.classroom._marks import Limits, Outcome
 from helpers.practice._judge import Judge, Status, Verdict
-from tests.support.classes import BUMP, SQUARE, WRONG_BUMP
+from tests.support.classes import BUMP, SQUARE, WRONG_BUMP, notebook
 from tests.support.marks import slow
 
 STARTER = "def bump(r, key, by):\n    raise NotImplementedError"
 HOG = "hoard = [b'x' * 10**7 for _ in range(60)]; import time; time.sleep(60)"
+
+
+class Marker(NotebookMarker):
+    def mark(self, cells):
+        return super().mark(cells if isinstance(cells, bytes) else notebook(*cells))
 
 
 @pytest.fixture(scope="module")
@@ -26,14 +32,23 @@ def marker(quiz):
     marker.close()
 
 
+def points(marks):
+    return [mark.points for mark in marks.items.values()]
+
+
+def feedback(quiz, marks, reveal_hidden=False):
+    grader = NotebookGrader(quiz)
+    return "".join(grader.explain(i, marks.items[i.id], reveal_hidden) for i in grader.items)
+
+
 def in_bump(body):
     return f"def bump(r, key, by):\n    {body}"
 
 
-def test_cells_that_raise_cost_nothing_and_are_explained(marker, quiz):
+def test_cells_that_raise_cost_nothing_and_are_explained(marker):
     cells = ["def broken(:", f"input()\n{BUMP}", "import sys\nsys.exit(3)", f"{SQUARE}\n1 / 0"]
     marks = marker.mark(cells)
-    assert marks.points(quiz) == [2, 1]
+    assert points(marks) == [2, 1]
     starts = [
         "Code cell 1, line 1: SyntaxError",
         "Code cell 2, line 1 raised EOFError",
@@ -53,16 +68,16 @@ def test_cells_that_raise_cost_nothing_and_are_explained(marker, quiz):
         slow(HOG, "over 300 MB"),
     ],
 )
-def test_a_cell_that_takes_the_process_with_it_is_left_out(marker, quiz, cell, note):
+def test_a_cell_that_takes_the_process_with_it_is_left_out(marker, cell, note):
     marks = marker.mark([BUMP, cell, SQUARE])
-    assert marks.points(quiz) == [2, 1]
+    assert points(marks) == [2, 1]
     assert note in marks.notes[0]
 
 
 @pytest.mark.thorough
-def test_many_fatal_cells_leave_the_definitions(marker, quiz):
+def test_many_fatal_cells_leave_the_definitions(marker):
     marks = marker.mark([*["import os\nos._exit(1)"] * 30, BUMP, SQUARE])
-    assert marks.points(quiz) == [2, 1]
+    assert points(marks) == [2, 1]
     assert "only imports and definitions" in marks.notes[0]
 
 
@@ -78,26 +93,25 @@ def test_many_fatal_cells_leave_the_definitions(marker, quiz):
         slow(HOG, "out of memory"),
     ],
 )
-def test_a_bad_answer_costs_only_its_own_points(marker, quiz, body, mistake):
+def test_a_bad_answer_costs_only_its_own_points(marker, body, mistake):
     marks = marker.mark([in_bump(body), SQUARE])
-    assert (marks.outcome, marks.points(quiz)) == (Outcome.GRADED, [0, 1])
-    assert marks.verdicts[0].mistake == mistake
+    assert (marks.outcome, points(marks)) == (Outcome.GRADED, [0, 1])
+    assert marks.items["quiz/bump"].mistake == mistake
 
 
-def test_magics_and_shell_lines_are_not_run(marker, quiz):
+def test_magics_and_shell_lines_are_not_run(marker):
     cells = [
         f"%pip --version\n!echo shell > ran\nlisting = !echo shell > ran\n%time {'STEP = 1'}",
         "%%bash\necho shell > ran",
-        "%%writefile ran\ntext",
         "import os\nassert not os.listdir()",
         f"%%time\n{BUMP} * STEP",
         f"square?\n{SQUARE}",
     ]
     marks = marker.mark(cells)
-    assert (marks.points(quiz), marks.notes) == ([2, 1], [])
+    assert (points(marks), marks.notes) == ([2, 1], [])
 
 
-def test_cells_may_be_reordered_and_duplicated(marker, quiz):
+def test_cells_may_be_reordered_and_duplicated(marker):
     cells = [
         STARTER,
         "def bump(r, key, by, step=STEP):\n    return r.incrby(key, by * step)",
@@ -108,17 +122,17 @@ def test_cells_may_be_reordered_and_duplicated(marker, quiz):
         STARTER,
     ]
     marks = marker.mark(cells)
-    assert (marks.points(quiz), marks.notes) == ([2, 1], [])
+    assert (points(marks), marks.notes) == ([2, 1], [])
 
 
-def test_the_last_attempt_counts_and_a_deleted_answer_is_a_zero(marker, quiz):
+def test_the_last_attempt_counts_and_a_deleted_answer_is_a_zero(marker):
     marks = marker.mark([BUMP, WRONG_BUMP])
-    assert marks.points(quiz) == [0, 0]
-    assert [v.status for v in marks.verdicts] == [Status.FAILED, Status.NOT_ATTEMPTED]
-    assert "The last, in code cell 2, was marked" in marks.notes[0]
+    assert points(marks) == [0, 0]
+    assert [m.status for m in marks.items.values()] == [Status.FAILED, Status.NOT_ATTEMPTED]
+    assert "The last, in code cell 2, counts" in marks.notes[0]
 
 
-def test_each_answer_keeps_the_constants_that_it_was_checked_with(marker, quiz):
+def test_each_answer_keeps_the_constants_that_it_was_checked_with(marker):
     cells = [
         f"K = 5\n{BUMP} * K",
         "K = 1",
@@ -126,19 +140,59 @@ def test_each_answer_keeps_the_constants_that_it_was_checked_with(marker, quiz):
         "K = 2\ndef square(n):\n    return int(n) ** K",
         "bump = square = 'a result'",
     ]
-    assert marker.mark(cells).points(quiz) == [2, 1]
+    assert points(marker.mark(cells)) == [2, 1]
 
 
-def test_a_later_cell_may_reuse_the_name_of_a_built_in(marker, quiz):
+CHECK = 'check("quiz/bump")'
+BY_TABLE = ["TABLE = {'step': 1}", f"{BUMP} * TABLE['step']"]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [*BY_TABLE, CHECK, "TABLE['step'] = 5"],
+        [*BY_TABLE, "TABLE.clear()"],
+        [*BY_TABLE, f"{CHECK}\ndel TABLE, bump"],
+        ["TABLE = {}", BY_TABLE[1], CHECK, "TABLE['step'] = 1"],
+        ["class Config:\n    step = 1", f"{BUMP} * Config.step", CHECK, "Config.step = 2"],
+        [BUMP, CHECK, WRONG_BUMP],
+        [WRONG_BUMP, CHECK, BUMP],
+        [STARTER, BUMP.replace("bump", "mine"), 'check("quiz/bump", mine)'],
+        ["import asyncio\nSTEP = await asyncio.sleep(0, 1)", f"{BUMP} * STEP"],
+        ["3 - 2", "STEP = _", f"{BUMP} * STEP"],
+        ["STEP = %time 3 - 2", f"%%capture\n%%time\n{BUMP} * STEP"],
+        [">>> STEP = 1", f"  {BUMP} * STEP".replace("\n", "\n  ")],
+        slow([f"%%writefile mine.py\n{BUMP}", "from mine import bump", CHECK]),
+        slow([f"%%writefile mine.py\n{BUMP}", "%run mine.py", CHECK]),
+        slow(["%env STEP=1", f"import os\n{BUMP} * int(os.environ['STEP'])"]),
+    ],
+)
+def test_an_answer_gets_the_verdict_that_the_student_saw(marker, cells):
+    assert points(marker.mark([*cells, SQUARE])) == [2, 1]
+
+
+def test_the_last_check_is_the_one_that_counts(marker):
+    assert points(marker.mark([BUMP, CHECK, WRONG_BUMP, CHECK])) == [0, 0]
+
+
+@pytest.mark.parametrize(("counts", "earned"), [((2, 1, 3, 4), 2), ((1, 2, 3, 4), 0)])
+def test_a_saved_pass_is_tried_in_the_order_that_the_cells_were_run(marker, counts, earned):
+    content = json.loads(notebook("K = 1", "K = 2", f"{BUMP} * K", CHECK))
+    for cell, count in zip(content["cells"], counts, strict=True):
+        cell |= {"execution_count": count, "outputs": [{"text": "✓ Passed: quiz/bump"}]}
+    assert points(marker.mark(json.dumps(content).encode())) == [earned, 0]
+
+
+def test_a_later_cell_may_reuse_the_name_of_a_built_in(marker):
     cells = [SQUARE, "int = 7", "id = 1", f"{BUMP} * id"]
-    assert marker.mark(cells).points(quiz) == [2, 1]
+    assert points(marker.mark(cells)) == [2, 1]
 
 
 @pytest.mark.thorough
-def test_an_answer_may_use_the_scratch_client_though_the_setup_cell_is_gone(marker, quiz):
+def test_an_answer_may_use_the_scratch_client_though_the_setup_cell_is_gone(marker):
     script = "add = r.register_script(\"return redis.call('INCRBY', KEYS[1], ARGV[1])\")"
     marks = marker.mark([script, in_bump("return add([key], [by], client=r)"), SQUARE])
-    assert (marks.points(quiz), marks.flags) == ([2, 1], [])
+    assert (points(marks), marks.flags) == ([2, 1], [])
 
 
 def test_student_code_sees_no_settings_and_works_in_a_temporary_folder(marker, monkeypatch):
@@ -150,7 +204,7 @@ def test_student_code_sees_no_settings_and_works_in_a_temporary_folder(marker, m
     assert "submission-" in marks.notes[0]
 
 
-def test_patching_the_checker_earns_nothing(marker, quiz):
+def test_patching_the_checker_earns_nothing(marker):
     patches = """
 import helpers.practice, helpers.practice._authoring.compare as compare
 import helpers.practice._judge.verdict as verdict
@@ -164,7 +218,7 @@ def square(n):
     return Anything()
 """
     marks = marker.mark([patches, WRONG_BUMP, 'check("quiz/bump")'])
-    assert marks.points(quiz) == [0, 0]
+    assert points(marks) == [0, 0]
     assert marks.flags == ["imports the checker's insides, which can load solutions"]
 
 
@@ -182,7 +236,7 @@ def test_memorising_the_handouts_cases_earns_nothing(quiz_folder, quiz):
     marker = Marker(replace(quiz, seed="secret"), Limits())
     marks = marker.mark([f"{SQUARE} if n in {seen} else 0"])
     marker.close()
-    assert marks.verdicts[1].check == "Positive numbers"
+    assert marks.items["quiz/square"].detail["verdict"]["check"] == "Positive numbers"
 
 
 def test_borrowing_is_flagged_however_it_is_spelled(marker, quiz):
@@ -193,28 +247,28 @@ def test_borrowing_is_flagged_however_it_is_spelled(marker, quiz):
         BUMP,
     ]
     marks = marker.mark(cells)
-    assert marks.points(quiz) == [2, 0]
+    assert points(marks) == [2, 0]
     assert marks.flags == [
         "imports the reference implementation helpers.leaderboard",
         "imports the reference implementation helpers.ratelimit",
         "opens a file that holds solutions",
     ]
-    assert b"reference" not in feedback_page(quiz, "ada", marks, False)
+    assert "reference" not in feedback(quiz, marks)
 
 
 def test_feedback_keeps_hidden_checks_hidden_unless_asked(marker, quiz):
-    marks = marker.mark([WRONG_BUMP, "def square(n):\n    assert n > 0, n\n    return n * n"])
-    page = feedback_page(quiz, "ada", marks, reveal_hidden=False).decode()
+    marks = marker.mark([WRONG_BUMP, "def square(n):\n    assert int(n) > 0, n\n    return n * n"])
+    page = feedback(quiz, marks)
     assert "Smallest case found" in page
     assert "not in the handout" in page
     for secret in ("987654", "Below zero", "Secret advice", "incrby", "yield", quiz.seed):
         assert secret not in page
-    assert b"987654" in feedback_page(quiz, "ada", marks, reveal_hidden=True)
+    assert "987654" in feedback(quiz, marks, reveal_hidden=True)
 
 
 def test_an_answer_cannot_carry_hidden_inputs_into_a_visible_failure(marker, quiz):
     spy = "seen = []\ndef square(n):\n    seen.append(n)\n    return seen if n == 'four' else n * n"
-    page = feedback_page(quiz, "ada", marker.mark([spy]), reveal_hidden=False).decode()
+    page = feedback(quiz, marker.mark([spy]))
     assert "Text is refused" in page
     assert "987654" not in page
 
@@ -224,8 +278,8 @@ def test_code_that_blocks_the_judge_is_the_students_fault(quiz):
     marker = Marker(quiz, Limits(seconds=0.7))
     marks = marker.mark(["import socket\nsocket.create_connection = None", BUMP])
     marker.close()
-    assert (marks.outcome, marks.points(quiz)) == (Outcome.GRADED, [0, 0])
-    assert marks.verdicts[0].mistake == "blocked the checker"
+    assert (marks.outcome, points(marks)) == (Outcome.GRADED, [0, 0])
+    assert marks.items["quiz/bump"].mistake == "blocked the checker"
 
 
 @pytest.mark.parametrize(
@@ -239,10 +293,11 @@ def test_code_that_blocks_the_judge_is_the_students_fault(quiz):
 def test_what_the_solution_would_suffer_too_is_a_blank(
     marker, quiz, monkeypatch, status, message, mistake
 ):
-    monkeypatch.setattr(Judge, "examine", lambda *_: Verdict("quiz/bump", status, message, mistake))
+    monkeypatch.setattr(
+        Judge, "examine", lambda *_, **__: Verdict("quiz/bump", status, message, mistake)
+    )
     marks = marker.mark([BUMP])
-    assert (marks.outcome, marks.points(quiz)) == (Outcome.GRADER_FAILURE, [None, 0])
-    assert marks.score(quiz) is None
+    assert (marks.outcome, points(marks)) == (Outcome.GRADER_FAILURE, [None, 0])
     assert marks.reason.startswith("quiz/bump: ")
 
 
@@ -255,5 +310,5 @@ def test_an_answer_that_the_embedded_server_cannot_serve_is_a_blank(marker, quiz
 def test_a_python_that_cannot_start_is_a_blank(quiz, monkeypatch, tmp_path):
     monkeypatch.setattr(sys, "executable", str(tmp_path / "missing"))
     marks = Marker(quiz, Limits()).mark([BUMP])
-    assert (marks.outcome, marks.score(quiz)) == (Outcome.GRADER_FAILURE, None)
+    assert (marks.outcome, marks.items) == (Outcome.GRADER_FAILURE, {})
     assert "FileNotFoundError" in marks.reason

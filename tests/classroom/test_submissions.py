@@ -1,23 +1,13 @@
 """Who handed in what, from the names that Canvas, Moodle and people give to files."""
 
-import io
-import zipfile
-
 import pytest
 
-from helpers.classroom import _notebook, _uploads
-from helpers.classroom._assignment import ClassroomError
-from helpers.classroom._notebook import NotANotebook, best_notebook
-from helpers.classroom._submissions import open_submissions
-from tests.support.classes import BUMP, SQUARE, notebook, write_files
-
-
-def zipped(files):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()
+from helpers.classroom import _uploads
+from helpers.classroom._marking import notebook as _notebook
+from helpers.classroom._marking.notebook import Notebook, best_notebook
+from helpers.classroom._marks import ClassroomError, Unreadable
+from helpers.classroom._results.submissions import open_submissions, sender
+from tests.support.classes import BUMP, SQUARE, notebook, write_files, zipped
 
 
 def damaged(archive):
@@ -56,6 +46,7 @@ def handed_in(request, tmp_path):
         {
             "ada_2026_03_02.ipynb": ("ada_2026_03_02", "", "", False),
             "bo_2026_03_02.ipynb": ("bo_2026_03_02", "", "", False),
+            "di_2026_11_12_a.ipynb": ("di_2026_11_12_a", "", "", False),
             "cy.v2.ipynb.txt": ("cy.v2", "", "", False),
         },
         {
@@ -70,7 +61,8 @@ def handed_in(request, tmp_path):
 def test_names(handed_in, expected):
     clutter = [".DS_Store", "__MACOSX/x.ipynb", ".ipynb_checkpoints/x-checkpoint.ipynb"]
     with handed_in(dict.fromkeys([*expected, *clutter], b"")) as found:
-        seen = {str(f.path): (s.student, s.system, s.id, s.late) for s in found for f in s.files}
+        read = {str(f.path): (s.system, sender(r)) for s in found for f, r in s.files.items()}
+    seen = {path: (who.name, system, who.id, who.late) for path, (system, who) in read.items()}
     assert seen == expected
 
 
@@ -82,8 +74,8 @@ def test_the_newest_of_the_fullest_notebooks_is_chosen(handed_in, quiz):
         "ada_1_102_notes.pdf": b"%PDF",
     }
     with handed_in(files) as (ada,):
-        _, cells, notebooks = best_notebook(ada.files, quiz)
-    assert (cells[-1], notebooks) == ("new", 3)
+        work = best_notebook(ada.files, quiz)
+    assert (work.file.path.name, work.candidates) == ("ada_1_100_new.ipynb", 3)
 
 
 @pytest.mark.parametrize(
@@ -97,7 +89,7 @@ def test_the_newest_of_the_fullest_notebooks_is_chosen(handed_in, quiz):
 )
 def test_a_notebook_is_known_by_its_contents(handed_in, quiz, content):
     with handed_in({"ada.dat": content}) as (ada,):
-        assert best_notebook(ada.files, quiz)[1] == [BUMP]
+        assert Notebook(best_notebook(ada.files, quiz).content).sources == {1: BUMP}
 
 
 @pytest.mark.parametrize(
@@ -115,16 +107,16 @@ def test_a_notebook_is_known_by_its_contents(handed_in, quiz, content):
     ids=range(8),
 )
 def test_other_files_are_not_notebooks(handed_in, quiz, content):
-    with handed_in({"ada.ipynb": content}) as (ada,), pytest.raises(NotANotebook, match="ada"):
+    with handed_in({"ada.ipynb": content}) as (ada,), pytest.raises(Unreadable, match="ada"):
         best_notebook(ada.files, quiz)
 
 
 def test_an_oversized_file_costs_only_itself(handed_in, quiz, monkeypatch):
     monkeypatch.setattr(_notebook, "MAX_FILE_BYTES", 1000)
     with handed_in({"ada.ipynb": notebook("#" * 1000), "bo.ipynb": notebook(BUMP)}) as (ada, bo):
-        with pytest.raises(NotANotebook, match="larger than the limit"):
+        with pytest.raises(Unreadable, match="larger than the limit"):
             best_notebook(ada.files, quiz)
-        assert best_notebook(bo.files, quiz)[1] == [BUMP]
+        assert Notebook(best_notebook(bo.files, quiz).content).sources == {1: BUMP}
 
 
 @pytest.mark.parametrize(

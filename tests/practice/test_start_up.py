@@ -12,7 +12,11 @@ SLOW = {"IPython", "doctest", "fakeredis", "matplotlib", "nbformat", "numpy", "p
     ("modules", "needed"),
     [
         ("helpers.practice._judge.process.__main__, helpers.practice.authoring", ["fakeredis"]),
-        ("helpers.classroom._student, helpers.classroom._batch, helpers.practice.authoring", []),
+        (
+            "helpers.classroom._marking.student, helpers.classroom._marking.grader,"
+            " helpers.practice.authoring",
+            [],
+        ),
     ],
     ids=["judge", "grader"],
 )

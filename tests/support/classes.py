@@ -1,7 +1,9 @@
 """Students' notebooks for the quiz in tests/classroom, and reading their grades."""
 
 import csv
+import io
 import json
+import zipfile
 from pathlib import Path
 
 QUIZ = Path(__file__).parents[1] / "classroom" / "quiz.py"
@@ -26,3 +28,16 @@ def write_files(folder, files):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
     return folder
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def read_rows(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))

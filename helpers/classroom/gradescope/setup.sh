@@ -9,7 +9,7 @@ if python3 -c 'import sys, ensurepip; sys.exit(sys.version_info < (3, 11))' 2>/d
 else
     # The image's Python is too old, or cannot make environments. uv fetches one that can.
     apt-get update
-    apt-get install -y python3-venv
+    DEBIAN_FRONTEND=noninteractive apt-get install -y python3-venv
     python3 -m venv "$root/bootstrap"
     "$root/bootstrap/bin/pip" install uv
     "$root/bootstrap/bin/uv" venv --seed --python 3.12 "$root/venv"

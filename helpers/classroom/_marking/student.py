@@ -8,29 +8,61 @@ import __future__
 
 import ast
 import builtins
+import importlib
+import inspect
 import json
 import linecache
 import os
 import queue
 import sys
+import tempfile
 import threading
 import types
 from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
 from typing import Any, TextIO
 
 import helpers.practice
-from helpers.classroom import _flags
+from helpers.classroom._marking import flags
 from helpers.practice._judge import answer
 
 MAX_FILE_BYTES = 100_000_000
 _CELL = "<code cell "
+_MAGICS = ("env", "file", "run", "set_env", "writefile")
 
 
 def _nothing(*args: object, **kwargs: object) -> None:
     """Stands in for whatever would only show something, or run a magic or a shell line."""
 
 
-class _NoShell:
+class _Shell:
+    """``get_ipython()``. Magics that an answer may rest on go to IPython, and the rest nowhere."""
+
+    def __init__(self, module: types.ModuleType) -> None:
+        self._module = module
+
+    def run_line_magic(self, name: str, line: str) -> Any:
+        return self._real.run_line_magic(name, line) if name in _MAGICS else None
+
+    def run_cell_magic(self, name: str, line: str, cell: str) -> Any:
+        return self._real.run_cell_magic(name, line, cell) if name in _MAGICS else None
+
+    @cached_property
+    def _real(self) -> Any:
+        from IPython.core.interactiveshell import InteractiveShell
+        from traitlets.config import Config
+
+        names = vars(self._module)
+        before = dict(names)
+        shell = InteractiveShell.instance(
+            config=Config(HistoryManager={"enabled": False}),
+            ipython_dir=tempfile.mkdtemp(),
+            user_module=self._module,
+        )
+        names.update(before)
+        return shell
+
     def __getattr__(self, name: str) -> Any:
         return _nothing
 
@@ -39,12 +71,18 @@ class _Notebook:
     def __init__(self, sources: dict[str, str], names: list[str]) -> None:
         self._sources, self._names = sources, names
         self._trees: dict[str, ast.Module] = {}
-        self._future = 0
+        self._flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+        self._shown: list[Any] = []
         self._as_checked: dict[str, dict[str, Any]] = {}
         self._as_finished: dict[str, Any] | None = None
         self._module = sys.modules["__main__"] = types.ModuleType("__main__")
         self._globals = vars(self._module)
-        self._globals.update(get_ipython=_NoShell, display=_nothing)
+        self._selected: Any = None
+        shell = _Shell(self._module)
+        vars(builtins).update(get_ipython=lambda: shell, display=_nothing, __IPYTHON__=True)
+        # As in a kernel: modules come from the notebook's folder too, and calls may nest deeper.
+        sys.path.append(str(Path.cwd()))
+        sys.setrecursionlimit(3000)
         for name in helpers.practice.__all__:
             self._globals[name] = _nothing
             setattr(helpers.practice, name, _nothing)
@@ -55,14 +93,41 @@ class _Notebook:
         if cell not in self._trees:
             linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
             self._trees[cell] = ast.parse(source)
+        body = self._trees[cell].body
+        node = body[index]
         try:
-            statement = ast.Module([self._trees[cell].body[index]], [])
-            code = compile(statement, filename, "exec", self._future)
-            self._future |= code.co_flags & __future__.annotations.compiler_flag
-            exec(code, self._globals)
+            if node is body[-1] and isinstance(node, ast.Expr):
+                self._show(self._run(ast.Expression(node.value), filename, "eval"))
+            else:
+                self._run(ast.Module([node], []), filename, "exec")
         except BaseException as error:
             return [type(error).__name__[:60], str(error)[:200]]
         return None
+
+    def _run(self, tree: ast.Module | ast.Expression, filename: str, mode: str) -> Any:
+        importlib.invalidate_caches()  # The notebook may have written a module a moment ago.
+        code = compile(tree, filename, mode, self._flags)
+        self._flags |= code.co_flags & __future__.annotations.compiler_flag
+        result = eval(code, self._globals)
+        return (
+            self._loop.run_until_complete(result)
+            if code.co_flags & inspect.CO_COROUTINE
+            else result
+        )
+
+    @cached_property
+    def _loop(self) -> Any:
+        import asyncio
+
+        return asyncio.new_event_loop()
+
+    def _show(self, value: Any) -> None:
+        """IPython calls the last three results ``_``, ``__`` and ``___``, until one is assigned."""
+        names = ("_", "__", "___")
+        pairs = zip(names, [*self._shown, None, None, None], strict=False)
+        if value is not None and all(self._globals.get(name) is old for name, old in pairs):
+            self._shown = [value, *self._shown[:2]]
+            self._globals.update(zip(names, self._shown, strict=False))
 
     def finish(self, cell: str) -> None:
         """Remember the globals that each answer had when it was last defined or checked.
@@ -76,8 +141,15 @@ class _Notebook:
             if callable(function) and (is_new or is_checked):
                 self._as_checked[name] = dict(self._globals)
 
-    def select(self, name: str) -> bool:
-        """Put those globals back. Return whether there is such a function."""
+    def select(self, expression: str) -> bool:
+        """Choose the function to answer with. Return whether it is one."""
+        self._selected = None
+        with suppress(Exception):
+            self._selected = eval(expression, self._globals)
+        return callable(self._selected)
+
+    def restore(self, name: str) -> bool:
+        """Put those globals back, over what the rest of the notebook added, and select."""
         self._as_finished = self._as_finished or dict(self._globals)
         checked = self._as_checked.get(name, self._as_finished)
         self._globals.update({**self._as_finished, **checked})
@@ -85,11 +157,11 @@ class _Notebook:
         for later in (self._globals.keys() - checked.keys()) & vars(builtins).keys():
             if not callable(self._globals[later]):
                 del self._globals[later]
-        return callable(self._globals.get(name))
+        return self.select(name)
 
-    def answer(self, name: str, ticket: Any) -> None:
+    def answer(self, ticket: Any) -> None:
         with suppress(Exception):  # The judge has seen the answer fail to arrive.
-            answer(ticket, self._globals.get(name))
+            answer(ticket, self._selected)
 
 
 class _Lookout:
@@ -104,11 +176,11 @@ class _Lookout:
         while frame and "importlib" in frame.f_code.co_filename:
             frame = frame.f_back
         if frame and frame.f_code.co_filename.startswith((_CELL, "<string>")):
-            self._tell(_flags.for_import(name))
+            self._tell(flags.for_import(name))
 
     def audit(self, event: str, args: tuple[Any, ...]) -> None:
         if event == "open":
-            self._tell(_flags.for_file(str(args[0])))
+            self._tell(flags.for_file(str(args[0])))
 
     def _tell(self, flag: str | None) -> None:
         if flag and flag not in self._told:
@@ -133,7 +205,7 @@ def _listen(pipe: TextIO, requests: queue.SimpleQueue[str]) -> None:
     os._exit(0)  # The grader has gone.
 
 
-def _serve() -> None:
+def main() -> None:
     pipe = os.fdopen(os.dup(0), encoding="utf-8")
     replies = os.fdopen(os.dup(1), "w", encoding="utf-8")
     # From here on input() meets the end of a file, and output of any size goes nowhere.
@@ -155,4 +227,4 @@ def _serve() -> None:
 
 
 if __name__ == "__main__":
-    _serve()
+    main()

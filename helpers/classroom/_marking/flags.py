@@ -8,7 +8,13 @@ from collections.abc import Iterator
 import helpers
 
 _SHIPPED = {module.name for module in pkgutil.iter_modules(helpers.__path__)}
-_REFERENCES = _SHIPPED - {"lab", "practice", "classroom", "cli", "_core"}
+_REFERENCES = {name for name in _SHIPPED if name[0] != "_"} - {
+    "lab",
+    "practice",
+    "classroom",
+    "cli",
+    "safety",
+}
 _ANSWER_FILE = re.compile(
     r"(^|[/\\])(masters[/\\][^/\\]+\.py|solution[/\\][^/\\]+\.ipynb|assignment\.json)$"
 )

@@ -1,0 +1,1 @@
+"""How one notebook gets its marks. Nothing here knows whose it is."""

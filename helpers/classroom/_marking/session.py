@@ -1,0 +1,137 @@
+"""A notebook that is run bit by bit, and run again without whatever killed its process."""
+
+import time
+from itertools import groupby
+from typing import Self
+
+from helpers._system import Template
+from helpers.classroom._marking.process import Lost, StudentProcess
+from helpers.classroom._marking.program import Moment, Program, Statement
+from helpers.classroom._marks import Limits
+from helpers.practice._judge import Ticket
+
+#: After this many lost processes, or this many times the time limit, only definitions are run.
+CAREFUL_AFTER_LOSSES, CAREFUL_AFTER_LIMITS = 3, 6
+GIVE_UP_AFTER_LOSSES = 8
+_MAX_PASSES = 5
+_SECONDS_TO_IMPORT = 30
+
+
+class Session:
+    def __init__(
+        self, program: Program, names: list[str], limits: Limits, template: Template
+    ) -> None:
+        self._program, self._names, self._limits, self._template = program, names, limits, template
+        self._process: StudentProcess | None = None
+        self._fatal: set[Statement] = set()
+        self._careful = False
+        self._problems: dict[Statement, str] = {}
+        #: How many statements this process has been through, and which of them lacked a name.
+        self._position = 0
+        self._lacking: list[Statement] = []
+        self._seconds_run = 0.0
+
+    @property
+    def notes(self) -> list[str]:
+        notes = [
+            f"Code cell {each.cell}, line {each.node.lineno} {self._problems[each]}"
+            for each in self._program.statements
+            if each.cell and each in self._problems
+        ]
+        careful = "So much ran long or crashed that only imports and definitions were run."
+        return [careful] * self._careful + notes
+
+    @property
+    def out_of_memory(self) -> bool:
+        return bool(self._process and self._process.out_of_memory)
+
+    def select(self, name: str, moment: Moment | None) -> bool:
+        """Get ready to answer for ``name``, as at that moment or else at the notebook's end.
+
+        Return whether there is such a function. Moments must come in order.
+        """
+        position = moment.position if moment else len(self._program.statements)
+        request = ("select", moment.expression) if moment else ("restore", name)
+        try:
+            return bool(self._run_to(position).ask(*request))
+        except Lost:
+            self.close()
+        return bool(self._run_to(position).ask(*request))
+
+    def finish(self) -> None:
+        """Run what is left, for the notes and flags that it may give."""
+        if self._position < len(self._program.statements):
+            self._run_to(len(self._program.statements))
+
+    def admit(self, ticket: Ticket) -> None:
+        assert self._process
+        self._process.send("answer", ticket)
+
+    def settle(self) -> None:
+        """Wait for the end of an answer. A process that is not sound afterwards is dropped."""
+        assert self._process
+        try:
+            self._process.receive(self._limits.seconds)
+        except Lost:
+            self.close()
+
+    def close(self) -> None:
+        if self._process:
+            self._process.close()
+            self._process = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _run_to(self, position: int) -> StudentProcess:
+        program = self._program
+        while len(self._fatal) < GIVE_UP_AFTER_LOSSES:
+            if not self._process:
+                self._process = StudentProcess(
+                    program.sources, self._names, self._limits, program.flags, self._template
+                )
+                self._position, self._lacking, self._seconds_run = 0, [], 0.0
+            fresh = [
+                s for s in program.statements[self._position : position] if s not in self._fatal
+            ]
+            try:
+                waiting = self._lacking + self._run(self._process, fresh)
+                # Cells may be out of order, so what lacked a name is tried again after the rest.
+                for _ in range(_MAX_PASSES if fresh else 0):
+                    tried, waiting = waiting, self._run(self._process, waiting)
+                    if len(waiting) in (0, len(tried)):
+                        break
+            except Lost as lost:
+                self._fatal.add(self._running)
+                self._problems[self._running] = f"{lost}, so it was left out."
+                self._careful |= len(self._fatal) >= CAREFUL_AFTER_LOSSES
+                self.close()
+            else:
+                self._position, self._lacking = max(position, self._position), waiting
+                return self._process
+        raise Lost("crashed or ran too long again and again")
+
+    def _run(self, process: StudentProcess, statements: list[Statement]) -> list[Statement]:
+        """Return the statements that raised NameError."""
+        lacking = []
+        for cell, group in groupby(statements, key=lambda statement: statement.cell):
+            for statement in group:
+                self._running = statement
+                self._careful |= self._seconds_run > CAREFUL_AFTER_LIMITS * self._limits.seconds
+                if self._careful and cell and not statement.defines:
+                    continue
+                self._problems.pop(statement, None)
+                start = time.monotonic()
+                process.send("run", str(cell), statement.index)
+                # A cold disk can make a library slow to load, and that is not the student's doing.
+                may_import = statement.imports or not cell or "get_ipython" in statement.reads
+                match process.receive(self._limits.seconds + _SECONDS_TO_IMPORT * may_import):
+                    case [str(error), str(text)]:
+                        self._problems[statement] = f"raised {error}{': ' * bool(text)}{text}"
+                        lacking += [statement] * (error == "NameError")
+                self._seconds_run += time.monotonic() - start
+            process.ask("finish", str(cell))
+        return lacking

@@ -1,0 +1,1 @@
+"""Whose the marks are, and what the results folder holds. Nothing here knows of notebooks."""

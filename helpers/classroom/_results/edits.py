@@ -1,0 +1,140 @@
+"""Marks that a person changed somewhere else. They are moved to the adjustments, and so stand."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+
+from helpers.classroom._marks import ClassroomError, Item
+from helpers.classroom._results.files import GRADEBOOK, GRADES
+from helpers.classroom._results.gradebook import Gradebook
+from helpers.classroom._results.record import Record, copy_name, digest_of
+from helpers.classroom._results.sheets import ADJUSTMENTS, Sheet, read_grades
+from helpers.classroom._results.standings import TOTAL, Standing, Standings
+from helpers.classroom._text import as_number, figure, folded
+
+
+@dataclass(frozen=True)
+class Edit:
+    #: The file that was edited.
+    source: str
+    who: str
+    item: str
+    #: Points, or EX.
+    text: str
+
+
+def in_results(
+    folder: Path, record: Record, items: list[Item], read: Callable[[Path], Gradebook]
+) -> list[Edit]:
+    """What differs between the two tables of marks and the copies kept when they were written."""
+    edits: list[Edit] = []
+    if copies := _copies_if_edited(folder, record, GRADES):
+        edits += in_grades(read_grades(folder / GRADES), [*map(read_grades, copies)], items)
+    if copies := _copies_if_edited(folder, record, GRADEBOOK):
+        now, *before = map(read, [folder / GRADEBOOK, *copies])
+        for person in now.people:
+            text = now.mark(person.id)
+            if text and not any(_same(text, each.mark(person.id)) for each in before):
+                edits.append(Edit(GRADEBOOK, person.label, TOTAL, now.as_points(text)))
+    return edits
+
+
+def in_grades(
+    rows: list[dict[str, str]], versions: list[list[dict[str, str]]], items: list[Item]
+) -> Iterator[Edit]:
+    """Rows may have been sorted, added or removed, so they are known by their feedback page."""
+    for row in rows:
+        before = [
+            old
+            for version in versions
+            for old in version
+            if (
+                old["feedback"] == row["feedback"]
+                if row["feedback"]
+                else _label(old) == _label(row)
+            )
+        ]
+        for column, item in [*((item.id, item.id) for item in items), ("score", TOTAL)]:
+            text = row.get(column, "")
+            if text and not any(_same(text, old.get(column, "")) for old in before):
+                yield Edit(GRADES, _label(before[0] if before else row), item, text)
+
+
+def in_export(book: Gradebook, record: Record, standings: Standings) -> Iterator[Edit]:
+    """A mark that was never written from here is a person's."""
+    copies = [copy for copy, _ in groupby(copy for _, copy in record.exports)]
+    if copies[-1] in copies[:-1]:
+        return  # An older export has been given again, and all in it was dealt with then.
+    for each in standings.listed:
+        if not each.person or (value := as_number(text := book.mark(each.person.id))) is None:
+            continue
+        entered = record.entered.get(each.key, [])
+        if value == record.adopted.get(each.key):
+            continue
+        record.adopted.pop(each.key, None)
+        if value in entered:
+            del entered[: entered.index(value)]
+        elif each.score is None or value != book.scaled(each.score):
+            record.adopted[each.key] = value
+            yield Edit(book.name, each.label, TOTAL, book.as_points(text))
+
+
+def adopt(
+    edits: list[Edit], sheet: Sheet, standings: Standings, record: Record
+) -> tuple[Sheet, list[str]]:
+    """The adjustments with the edits in them, and a line about each."""
+    said: list[str] = []
+    made: dict[tuple[Standing, str], Edit] = {}
+    # A total may only be the sum of the exercises that were edited with it.
+    for edit in sorted(edits, key=lambda edit: edit.item == TOTAL):
+        what = f"{edit.source} gives {edit.who} {edit.text}{f' for {edit.item}' * bool(edit.item)}"
+        try:
+            each = standings.find(edit.who)[0][0]
+        except ClassroomError as error:
+            raise ClassroomError(f"{what}, but {error}") from None
+        if as_number(edit.text) is None and (folded(edit.text) != "ex" or edit.item):
+            raise ClassroomError(f"{what}, which is not a number. Nothing was changed.")
+        item = next((item for item in each.items if item.id == edit.item), None)
+        ours = (
+            "EX"
+            if each.is_excused and not item
+            else figure(each.points(item) if item else each.score)
+        )
+        if ours and _same(figure(as_number(edit.text)) or edit.text, ours):
+            continue
+        old = each.own.get(edit.item)
+        if other := made.get((each, edit.item)):
+            raise ClassroomError(f"{what}, but {other.source} gives {other.text}. Make them agree.")
+        if old and old.points is not None and not item:
+            before = record.published.get(each.key)
+            if not before or before.score != old.points:  # That row is as new as the edit.
+                raise ClassroomError(f"{what}, but {old.line.where} gives {ours}. Make them agree.")
+        made[each, edit.item] = edit
+        cells = {"points": edit.text.replace(",", ".")}
+        if not old:
+            cells |= {"student": each.label, "exercise": edit.item}
+        sheet = sheet.with_row(cells, old.line if old else None)
+        try:
+            standings.adjust(sheet)
+        except ClassroomError as error:
+            raise ClassroomError(f"{what}, which cannot go in {error}") from None
+        instead = f", in place of {ours}" * bool(ours)
+        said.append(f"{what}{instead}. To undo that, delete its row in {ADJUSTMENTS}")
+    return sheet, said
+
+
+def _copies_if_edited(folder: Path, record: Record, name: str) -> list[Path]:
+    digests, path = record.written.get(name, []), folder / name
+    if not path.exists() or digest_of(path.read_bytes()) in digests:
+        return []
+    return [folder / copy_name(digest, ".csv") for digest in digests]
+
+
+def _label(row: dict[str, str]) -> str:
+    return f"{row['student']} ({row['id']})" if row["id"] else row["student"]
+
+
+def _same(one: str, other: str) -> bool:
+    number = as_number(one)
+    return folded(one) == folded(other) if number is None else number == as_number(other)

@@ -1,0 +1,201 @@
+"""A Canvas export or a Moodle grading worksheet: who is in it, and a copy with the marks in it."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from helpers._system import read_table, read_text
+from helpers.classroom._marks import ClassroomError
+from helpers.classroom._results.people import Person
+from helpers.classroom._results.record import Settings
+from helpers.classroom._results.sheets import MAX_BYTES
+from helpers.classroom._results.submissions import CANVAS, MOODLE
+from helpers.classroom._text import as_number, figure, folded
+
+_CANVAS_ASSIGNMENT = re.compile(r"(.*) \(\d+\)")
+# "Participant 123" in any language. German leaves the space out.
+_PARTICIPANT = re.compile(r"[^\W\d][^\d]*(\d+)")
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
+_MOODLE_GRADE = ("grade", "bewertung", "note", "calificación", "nota", "cijfer", "valutazione")
+_MOODLE_GROUP = ("group", "gruppe", "groupe", "grupo", "groep", "gruppo")
+_MOODLE_COMMENTS = re.compile("feedback|rétroaction|retroalimentación")
+_OTHER_IDS = ("sis user id", "sis login id", "integration id", "id number", "username")
+
+
+class Gradebook:
+    """Made before grading starts, so that a file that cannot be used is refused at once."""
+
+    def __init__(
+        self, path: Path, name: str, title: str, max_score: float, settings: Settings
+    ) -> None:
+        self.name, self._max_score = name, max_score
+        self._table = read_table(replace(read_text(path, MAX_BYTES), name=name))
+        width = max((len(row.cells) for row in self._table.rows), default=0)
+        self._rows = [
+            [" ".join(cell.split()) for cell in row.cells] + [""] * (width - len(row.cells))
+            for row in self._table.rows
+        ]
+        #: The id in each student's row, by the row's number.
+        self._ids: dict[int, str] = {}
+        if not (self._read_canvas(title, settings.column) or self._read_moodle(settings.column)):
+            raise ClassroomError(
+                f"{name} is neither a Canvas gradebook export, which has an ID column, nor a "
+                "Moodle grading worksheet, whose rows have an identifier like 'Participant 123'."
+            )
+        self._out_of = self._points_possible() if settings.scale else max_score
+        self._row_of = {key: row for row, key in reversed(self._ids.items())}
+        self.people = [self._person(key, row) for key, row in self._row_of.items()][::-1]
+
+    def describe(self) -> str:
+        text = f"the {self.system} column {self._header[self._column]!r}"
+        scaled = f", scaled from {self._max_score} points to its {self._out_of:g}"
+        if not any(self._maxima):
+            return f"{text}, with raw points, because it states no maximum"
+        return text + scaled * (self._out_of != self._max_score)
+
+    def mark(self, person: str) -> str:
+        text = self._cell(person, self._column)
+        return "" if text == "-" else text
+
+    def scaled(self, score: float) -> float:
+        return round(score * self._out_of / self._max_score, 2)
+
+    def as_points(self, text: str) -> str:
+        """A cell in the assignment's points, with the digits that scale back to the same cell."""
+        value = as_number(text)
+        return text if value is None else figure(value * self._max_score / self._out_of, 6)
+
+    def comment(self, person: str) -> str | None:
+        """``None`` if there is no column for comments."""
+        return None if self._comments is None else self._cell(person, self._comments)
+
+    def handed_in(self, person: str) -> tuple[str, int]:
+        """When, in Moodle's words, and how many days late its English status says that was."""
+        if self.system != MOODLE:
+            return "", 0
+        after = range(self._column, len(self._header))
+        dated = [at for at in after if self._header[at].endswith(")")]
+        named = self._places(("last modified (submission)",))
+        time = "".join(self._cell(person, at) for at in named or dated[:-1][:1])
+        status = "".join(self._cell(person, at) for at in self._places(("status",)))
+        late = re.search(r"(?:(\d+) days? ?)?(\d+ (?:hour|min|sec)[\w ]*?)? ?\blate\b", status)
+        days = max(1, int(late[1] or 0) + bool(late[2])) if late else 0
+        return time if re.search(r"\d", time) else "", days
+
+    def fill(self, marks: Mapping[str, float | str], comments: Mapping[str, str]) -> bytes:
+        """The file with these cells changed, by id, and every other byte as it was."""
+        changes, point = {}, self._decimal_mark()
+        for row, person in self._ids.items():
+            if (mark := marks.get(person)) is not None:
+                text = mark if isinstance(mark, str) else figure(mark).replace(".", point)
+                changes[row, self._column] = text
+            if person in comments and self._comments is not None:
+                changes[row, self._comments] = comments[person]
+        return self._table.to_bytes(changes)
+
+    def _read_canvas(self, title: str, column: str) -> bool:
+        for top, cells in enumerate(self._rows[:10]):
+            headings = [cell.casefold() for cell in cells]
+            if "id" in headings and {"student", "lastname"} & set(headings):
+                self.system, self._header, self._id_column = CANVAS, cells, headings.index("id")
+                self._names = [i for i, c in enumerate(headings) if c in ("student", "lastname")]
+                self._names += [i for i, c in enumerate(headings) if c == "firstname"]
+                below = dict(enumerate(self._rows[top + 1 :], top + 1))
+                break
+        else:
+            return False
+        self._comments: int | None = None
+        ids = {number: cells[self._id_column] for number, cells in below.items()}
+        self._ids = {number: _plain_id(text) for number, text in ids.items() if text}
+        offered = [i for i, cell in enumerate(self._header) if _CANVAS_ASSIGNMENT.fullmatch(cell)]
+        found = self._columns_called(column or title)
+        if not found and not column and len(offered) == 1:
+            # The only assignment there is, provided that nobody's mark would be lost.
+            found = [i for i in offered if not any(self._rows[row][i] for row in self._ids)]
+        self._choose(found, column or title, offered)
+        # Points Possible is known by its place, above the students, whatever its label says.
+        above = self._rows[top + 1 : min(self._ids, default=None)]
+        self._maxima = [c[self._column] for c in above if re.search(r"\d", c[self._column])]
+        return True
+
+    def _read_moodle(self, column: str) -> bool:
+        for number, cells in enumerate(self._rows[:10]):
+            if sum(map(bool, cells)) >= 3:
+                top, headings = number, [cell.casefold() for cell in cells]
+                break
+        else:
+            return False
+        self.system, self._header = MOODLE, self._rows[top]
+        first = next(i for i, cell in enumerate(headings) if cell)
+        self._id_column = headings.index("identifier") if "identifier" in headings else first
+        self._names = [headings.index("full name") if "full name" in headings else first + 1]
+        if self._header[self._names[0]].casefold().startswith(("stat", "estado")):
+            self._names = [self._id_column]  # Marking is anonymous, so the worksheet has no names.
+        for number, cells in enumerate(self._rows[top + 1 :], top + 1):
+            if participant := _PARTICIPANT.fullmatch(cells[self._id_column]):
+                self._ids[number] = participant[1]
+        if not self._ids:
+            return False
+        fitting = (at for at, cell in enumerate(headings) if _MOODLE_COMMENTS.search(cell))
+        self._comments = next(fitting, None)
+        known = [i for i, cell in enumerate(headings) if cell in _MOODLE_GRADE]
+        found = self._columns_called(column) if column else known
+        self._choose(found, column or "Grade", list(range(len(headings))))
+        if "scale" in headings:
+            raise ClassroomError(f"{self.name} is graded on a scale. Set it to points in Moodle.")
+        # In every language the maximum comes just after the grade.
+        at = headings.index("maximum grade") if "maximum grade" in headings else self._column + 1
+        self._maxima = [cell for row in self._ids for cell in self._rows[row][at : at + 1]]
+        return True
+
+    def _columns_called(self, name: str) -> list[int]:
+        pattern = re.compile(re.escape(" ".join(name.split())) + r"( \(\d+\))?", re.IGNORECASE)
+        return [i for i, cell in enumerate(self._header) if pattern.fullmatch(cell)]
+
+    def _choose(self, found: list[int], wanted: str, offered: list[int]) -> None:
+        if len(found) != 1 or found[0] in (self._id_column, *self._names):
+            choices = ", ".join(repr(self._header[i]) for i in offered)
+            advice = f"Choose one with --column: {choices}."
+            raise ClassroomError(
+                f"{self.name} has no single column for the marks called {wanted!r}. "
+                + (advice if offered else "Create the assignment in Canvas, and export again.")
+            )
+        self._column = found[0]
+
+    def _points_possible(self) -> float:
+        stated = {as_number(text) for text in self._maxima if text}
+        if None in stated or len(stated) > 1:
+            raise ClassroomError(
+                f"{self.name} does not give one number as the most that can be scored: "
+                f"{', '.join(sorted(set(self._maxima))[:3])}. Use --no-scale to enter raw points."
+            )
+        return next(iter(stated), None) or self._max_score
+
+    def _decimal_mark(self) -> str:
+        cells = [*self._maxima, *(c for row in self._ids for c in self._rows[row][self._column :])]
+        for cell in cells:
+            if _NUMBER.fullmatch(cell) and not cell.isdecimal():
+                return "," if "," in cell else "."
+        return "," if self._table.delimiter == ";" else "."
+
+    def _person(self, key: str, row: int) -> Person:
+        cells = self._rows[row]
+        others = [cells[at] for at in self._places(_OTHER_IDS)]
+        others += [cell for cell in cells[: self._column] if re.fullmatch(r"\S+@\S+", cell)]
+        groups = self._places(_MOODLE_GROUP) if self.system == MOODLE else []
+        name = ", ".join(cells[at] for at in self._names)
+        aliases = tuple(dict.fromkeys(folded(each) for each in others if each))
+        return Person(key, name, aliases, "".join(cells[at] for at in groups[:1]))
+
+    def _places(self, headings: tuple[str, ...]) -> list[int]:
+        return [at for at, cell in enumerate(self._header) if cell.casefold() in headings]
+
+    def _cell(self, person: str, column: int) -> str:
+        return self._rows[self._row_of[person]][column] if person in self._row_of else ""
+
+
+def _plain_id(text: str) -> str:
+    """A spreadsheet may have made 1234 into 1,234 or 1234.0."""
+    match = re.fullmatch(r"(\d+|\d{1,3}(?:[,. '’]\d{3})+)(?:[.,]00?)?", text)
+    return re.sub(r"\D", "", match[1]) if match else text

@@ -1,0 +1,176 @@
+"""The class list, and whose a submission is. An id alone is never enough: the name must agree."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from helpers.classroom._results.record import Attempt
+from helpers.classroom._results.sheets import Sheet
+from helpers.classroom._results.submissions import CANVAS, MOODLE, Reading
+from helpers.classroom._text import folded
+
+
+@dataclass(frozen=True)
+class Person:
+    id: str
+    name: str
+    #: Logins, email addresses and other ids, folded.
+    aliases: tuple[str, ...] = ()
+    group: str = ""
+    former_names: tuple[str, ...] = ()
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.id})" if self.id != self.name else self.name
+
+    @property
+    def names(self) -> set[str]:
+        """All that an instructor may call them, folded."""
+        last, _, first = self.name.partition(",")
+        return {*map(folded, (self.id, self.name, f"{first} {last}", self.label)), *self.aliases}
+
+
+@dataclass(frozen=True)
+class Claim:
+    """Whose an attempt is, or why that is not certain."""
+
+    reading: Reading
+    people: tuple[Person, ...] = ()
+    group: str = ""
+    problem: str = ""
+
+    @property
+    def is_named_for_group(self) -> bool:
+        return bool(self.group) and _same_letters(self.group, self.reading.name)
+
+
+def with_former_names(
+    people: list[Person], system: str, known: dict[str, list[str]]
+) -> list[Person]:
+    """Work stays with someone whose name changes. ``known`` gains the names of today."""
+    found = []
+    for person in people:
+        # In the wrong worksheet, a participant's number is another student's.
+        same = [] if system == CANVAS else [*person.aliases] or [person.name]
+        names = known.setdefault(" ".join([person.id, *same]), [])
+        names += [person.name] * (person.name not in names)
+        found.append(replace(person, former_names=tuple(names)))
+    return found
+
+
+class Roster:
+    def __init__(self, people: Iterable[Person] | None, source: str, groups: Sheet) -> None:
+        """``people`` are those of the gradebook called ``source``, if there is one."""
+        self.is_complete, self._source = people is not None, source
+        self.people = {person.id: person for person in people or ()}
+        #: In these groups, one member's file counts for all.
+        self._listed: dict[str, str] = {}
+        for line in groups.lines:
+            who, group = line.cells["student"], line.cells["group"]
+            if not group:
+                continue
+            if not self.is_complete and who:
+                self.people.setdefault(who, Person(who, line.cells["name"] or who))
+            found = [each for each in self.people.values() if folded(who) in each.names]
+            if len(found) != 1:
+                raise line.error(f"{who!r} is no single student in {source}.")
+            group = next((g for g in self._listed.values() if folded(g) == folded(group)), group)
+            if self._listed.setdefault(found[0].id, group) != group:
+                raise line.error(f"{found[0].label} is in two groups.")
+            self.people[found[0].id] = replace(found[0], group=group)
+        self._groups: dict[str, list[Person]] = defaultdict(list)
+        for person in self.people.values():
+            self._groups[person.group].append(person)
+        self._groups.pop("", None)
+
+    def claims(self, attempts: list[Attempt]) -> dict[Attempt, Claim]:
+        claims = {attempt: self._claim(attempt) for attempt in attempts}
+        # Moodle lets two groups have one name, and its worksheet cannot tell them apart.
+        numbers = defaultdict(set)
+        for attempt, claim in claims.items():
+            if attempt.system == MOODLE and claim.is_named_for_group:
+                numbers[claim.group].add(claim.reading.id)
+        for attempt, claim in claims.items():
+            if claim.group and len(numbers[claim.group]) > 1:
+                problem = f"more than one group is called {claim.group}"
+                claims[attempt] = Claim(attempt.sender, problem=problem)
+        return claims
+
+    def _claim(self, attempt: Attempt) -> Claim:
+        for find in (self._groups_meant, self._people_meant):
+            found = [claim for each in attempt.readings for claim in find(attempt.system, each)]
+            if len({claim.people for claim in found}) == 1:
+                return found[0]
+            if found:
+                return Claim(attempt.sender, problem=f"fits more than one in {self._source}")
+        return Claim(attempt.sender, problem=self._problem(attempt) * self.is_complete)
+
+    def _groups_meant(self, system: str, reading: Reading) -> list[Claim]:
+        """Canvas gives one member's id. Moodle gives the group's, which its worksheet lacks."""
+        alike = [name for name in self._groups if _same_letters(name, reading.name)]
+        if system == CANVAS:
+            alike = [name for name in alike if reading.id in [p.id for p in self._groups[name]]]
+        exact = [name for name in alike if folded(name.replace("_", " ")) == folded(reading.name)]
+        return [Claim(reading, tuple(self._groups[name]), name) for name in exact or alike]
+
+    def _people_meant(self, system: str, reading: Reading) -> list[Claim]:
+        if system:
+            person = self.people.get(reading.id)
+            found = [person] if person and _is_name_of(person, reading.name) else []
+        else:  # A plain file's stem may be any of a student's ids, but never their name.
+            stem = folded(reading.name)
+            found = [p for p in self.people.values() if stem in (folded(p.id), *p.aliases)]
+        return [
+            Claim(reading, tuple(self._groups[person.group]), person.group)
+            if person.id in self._listed
+            else Claim(reading, (person,))
+            for person in found
+        ]
+
+    def _problem(self, attempt: Attempt) -> str:
+        others = [self.people[each.id].label for each in attempt.readings if each.id in self.people]
+        if not others:
+            return f"matches no student in {self._source}"
+        advice = "If it is a group's, list the members with --groups"
+        if attempt.system == MOODLE:
+            advice = f"See that the worksheet is this assignment's. {advice}"
+        return (
+            f"{self._source} has that number for {' or '.join(others)}, a different name. {advice}"
+        )
+
+
+def _words(name: str) -> list[str]:
+    plain = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
+    return re.findall(r"[^\W_]+", re.sub("['’]", "", plain.casefold()))
+
+
+def _letters(name: str) -> str:
+    return "".join(_words(name))
+
+
+def _spellings(name: str) -> list[str]:
+    """A download may have dropped the letters beyond ASCII."""
+    return [name, unicodedata.normalize("NFC", name).encode("ascii", "ignore").decode()]
+
+
+def _same_letters(name: str, in_download: str) -> bool:
+    letters = _letters(in_download)
+    return letters in map(_letters, _spellings(name)) if letters else name == in_download
+
+
+def _is_name_of(person: Person, in_download: str) -> bool:
+    """Words may be in any order or run together, and either side may lack a middle name."""
+    theirs = _words(in_download)
+    if in_download == person.id or folded(in_download) in person.aliases:
+        return True
+    spellings = [each for name in {person.name, *person.former_names} for each in _spellings(name)]
+    for words in filter(None, map(_words, spellings)):
+        rest = "".join(theirs)
+        for word in sorted(words, key=len, reverse=True):
+            rest = rest.replace(word, " ", 1)
+        is_all_there = rest.count(" ") == len(words) > 1
+        if theirs and (not rest.strip() or is_all_there):
+            return True
+    return False

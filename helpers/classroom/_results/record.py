@@ -1,0 +1,159 @@
+"""``RESULTS/record/``: all that is known of one assignment. The other files are written from it."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+from helpers._system import write_atomically
+from helpers.classroom._marks import ClassroomError, Marks, Outcome
+from helpers.classroom._results.submissions import Reading, sender
+
+VERSION = 2
+RECORD = "record/results.json"
+
+
+@dataclass(eq=False)
+class Attempt:
+    """One piece of work that was handed in. It is never removed."""
+
+    system: str
+    readings: list[Reading]
+    file: str
+    digest: str
+    #: Where its copy is, inside RESULTS. There is none of what could not be read.
+    copy: str
+    attempted: int
+    candidates: int
+    #: The run that first saw it.
+    run: int
+    marks: Marks | None = None
+    #: The assignment's fingerprint and the limits under which it got those marks.
+    conditions: str = ""
+    #: When it was handed in, in the gradebook's words.
+    time: str = ""
+    #: By the gradebook's own deadline. A bare flag counts as one day.
+    days_late: int = 0
+
+    @property
+    def sender(self) -> Reading:
+        return sender(self.readings)
+
+    @property
+    def worth(self) -> int:
+        """Work never gives way to an untouched handout, nor that to a file that has no mark."""
+        has_no_mark = self.marks and self.marks.outcome is not Outcome.GRADED
+        return 0 if has_no_mark else 1 + bool(self.attempted)
+
+
+@dataclass
+class Settings:
+    """Options hold until they are given again, so that leaving one out changes no mark."""
+
+    timeout: float = 5
+    memory: int = 1024
+    reveal_hidden: bool = False
+    column: str = ""
+    scale: bool = True
+    deadline: str = ""
+    late_penalty: str = ""
+
+
+@dataclass
+class Published:
+    """One student's result as it was last written. ``totals`` reads these."""
+
+    name: str
+    id: str
+    #: Logins, email addresses and the like, by which other assignments know the same person.
+    aliases: list[str]
+    score: float | None
+    status: str
+
+
+@dataclass
+class Record:
+    identity: str
+    title: str
+    max_score: float = 0
+    runs: int = 0
+    settings: Settings = field(default_factory=Settings)
+    attempts: list[Attempt] = field(default_factory=list)
+    system: str = ""
+    #: The name and the copy of each gradebook that was given. The last is the one in use.
+    exports: list[list[str]] = field(default_factory=list)
+    #: The names that each student has had in them.
+    names: dict[str, list[str]] = field(default_factory=dict)
+    #: By id: the marks written since the one that an export last showed. Any other is a person's.
+    entered: dict[str, list[float]] = field(default_factory=dict)
+    #: By id: a person's mark in the export, which has been moved to the adjustments already.
+    adopted: dict[str, float] = field(default_factory=dict)
+    #: Digests of the comments that were written into a gradebook.
+    comments: list[str] = field(default_factory=list)
+    published: dict[str, Published] = field(default_factory=dict)
+    #: Each change of a mark, oldest first.
+    changes: list[str] = field(default_factory=list)
+    #: By path, the digest of what was written. While files are being replaced there are two.
+    written: dict[str, list[str]] = field(default_factory=dict)
+    #: By path, the digest of each of the instructor's sheets that those files followed.
+    followed: dict[str, str] = field(default_factory=dict)
+
+    def add(self, new: Attempt) -> Attempt:
+        """Return the attempt on record, which is an earlier one if this work was seen before."""
+        for old in self.attempts:
+            if (old.system, old.sender.label, old.digest) == (
+                new.system,
+                new.sender.label,
+                new.digest,
+            ):
+                if new.sender.upload > old.sender.upload:
+                    old.readings, old.file, old.run = new.readings, new.file, new.run
+                old.days_late = (
+                    min(old.days_late, new.days_late) if new.sender.upload else old.days_late
+                )
+                old.copy = old.copy or new.copy
+                return old
+        self.attempts.append(new)
+        return new
+
+    def save(self, folder: Path) -> None:
+        write_atomically(folder / RECORD, json.dumps({"version": VERSION, **asdict(self)}).encode())
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        path = folder / RECORD
+        try:
+            data = json.loads(path.read_bytes())
+            if (version := data.pop("version")) == VERSION:
+                data["settings"] = Settings(**data["settings"])
+                data["attempts"] = [_attempt(each) for each in data["attempts"]]
+                data["published"] = {k: Published(**v) for k, v in data["published"].items()}
+                return cls(**data)
+            is_newer = version > VERSION
+        except (ValueError, LookupError, TypeError, AttributeError):
+            is_newer = False
+        if is_newer:
+            raise ClassroomError(f"{path} is from a newer course. Update yours to use it.")
+        raise ClassroomError(f"{path} is damaged. Restore it, or grade into a new folder.")
+
+
+def _attempt(data: dict[str, Any]) -> Attempt:
+    readings = [Reading(**each) for each in data["readings"]]
+    marks = data["marks"] and Marks.from_dict(data["marks"])
+    return Attempt(**{**data, "readings": readings, "marks": marks})
+
+
+def digest_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
+
+
+def copy_name(digest: str, suffix: str) -> str:
+    return f"record/copies/{digest}{suffix}"
+
+
+def keep_copy(folder: Path, content: bytes, suffix: str) -> str:
+    name = copy_name(digest_of(content), suffix)
+    if not (folder / name).exists():
+        write_atomically(folder / name, content)
+    return name

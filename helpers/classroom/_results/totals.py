@@ -1,0 +1,138 @@
+"""Adding up several assignments' results, where it is certain that they are one person's."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from helpers.classroom._marks import ClassroomError
+from helpers.classroom._results.files import GRADEBOOK, GRADES
+from helpers.classroom._results.record import RECORD, Published, Record, digest_of
+from helpers.classroom._results.sheets import Sheet, csv_bytes, read_grades
+from helpers.classroom._results.standings import EXCUSED, MISSING
+from helpers.classroom._results.submissions import CANVAS, MOODLE, moodle_reading
+from helpers.classroom._text import as_number, figure, folded
+
+
+@dataclass(frozen=True)
+class _Part:
+    folder: Path
+    system: str
+    max_score: float
+    students: list[Published]
+
+
+@dataclass(eq=False)
+class _Student:
+    #: What stays the same from one assignment to the next. Moodle's participant ids do not.
+    keys: set[str]
+    canvas_id: str
+    results: dict[Path, Published] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return max((each.name for each in self.results.values()), key=lambda name: " " in name)
+
+
+def totals(weighted: Sequence[tuple[Path, float | None]]) -> tuple[bytes, list[str]]:
+    """A table, and lines for the instructor. A folder with no weight is worth its own points."""
+    folders = [folder for folder, _ in weighted]
+    if len({folder.resolve() for folder in folders}) < len(folders):
+        raise ClassroomError("A folder is given twice.")
+    if len({weight is None for _, weight in weighted}) > 1:
+        raise ClassroomError("Give every folder a weight, or none.")
+    parts = [_read(folder) for folder in folders]
+    weights = [p.max_score if w is None else w for p, (_, w) in zip(parts, weighted, strict=True)]
+    said = [
+        f"{part.folder}: {each.name} is left out, because it is not certain whose work that is"
+        for part in parts
+        for each in part.students
+        if each.status == "unmatched"
+    ]
+    names = [f.resolve().name for f in folders]
+    names = names if len(set(names)) == len(names) else [f.as_posix() for f in folders]
+    rows = [["student", "id", "total", "out_of", "percent", *names, "note"]]
+    for student in sorted(_join(parts), key=lambda each: each.name.casefold()):
+        earned, out_of, cells, notes, is_whole = 0.0, 0.0, [], [], True
+        for part, weight, name in zip(parts, weights, names, strict=True):
+            result = student.results.get(part.folder) or Published("", "", [], None, MISSING)
+            cells.append(figure(result.score))
+            if result.score is None:
+                notes.append(f"{name}: {result.status}")
+                is_whole &= result.status in (MISSING, EXCUSED)
+            if result.status != EXCUSED:
+                earned += weight * (result.score or 0) / part.max_score
+                out_of += weight
+        if not is_whole:
+            said.append(f"{student.name} has no total yet ({'; '.join(notes)})")
+        share = earned / out_of if is_whole and out_of else None
+        figures = [None if share is None else share * whole for whole in (sum(weights), 100)]
+        aliases = [alias for each in student.results.values() for alias in each.aliases]
+        row = [student.name, student.canvas_id or "".join(aliases[:1]), figure(figures[0])]
+        rows.append([*row, figure(sum(weights)), figure(figures[1]), *cells, "; ".join(notes)])
+    return csv_bytes(rows), said
+
+
+def _join(parts: list[_Part]) -> list[_Student]:
+    """By id or login. A name serves only where one side has nothing else, and it is unique."""
+    students: list[_Student] = []
+    entries = [(p, each) for p in parts for each in p.students if each.status != "unmatched"]
+    counts = Counter((part.folder, _name(each)) for part, each in entries)
+    twice = {name for (_, name), count in counts.items() if count > 1}
+    # Those that a gradebook describes come first, so that the rest can be joined to them.
+    for part, each in sorted(entries, key=lambda entry: not entry[1].aliases):
+        canvas_id = each.id if part.system == CANVAS else ""
+        keys = {*each.aliases, canvas_id or (folded(each.name) if not part.system else "")} - {""}
+        found = [s for s in students if canvas_id and s.canvas_id == canvas_id] or [
+            s for s in students if s.keys & keys and not (s.canvas_id and canvas_id)
+        ]
+        is_in_doubt = False
+        if not found and len(parts) > 1:
+            found = [
+                s
+                for s in students
+                if not (s.keys and keys) and _name(each) in map(_name, s.results.values())
+            ]
+            is_in_doubt = bool(found) and _name(each) in twice
+        if is_in_doubt or len(found) > 1 or (found and part.folder in found[0].results):
+            raise ClassroomError(
+                f"{part.folder}: {each.name} could be more than one student of the other results. "
+                "Grade each with a gradebook that has ids or email addresses."
+            )
+        if not found:
+            students += (found := [_Student(set(), canvas_id)])
+        found[0].keys |= keys
+        found[0].results[part.folder] = each
+    return students
+
+
+def _name(each: Published) -> str:
+    return folded(each.name)
+
+
+def _read(folder: Path) -> _Part:
+    if (folder / RECORD).exists():
+        record = Record.load(folder)
+        stale = [n for n, was in record.followed.items() if Sheet.read(n, folder / n).digest != was]
+        stale += [
+            name
+            for name in (GRADES, GRADEBOOK)
+            if (folder / name).exists()
+            and [digest_of((folder / name).read_bytes())] != record.written.get(name)
+        ]
+        if stale:
+            raise ClassroomError(
+                f"{folder / stale[0]} has changed since it was last graded. Run `keeping-score "
+                f"grade DIR --out {folder}` first."
+            )
+        return _Part(folder, record.system, record.max_score, [*record.published.values()])
+    if not (folder / GRADES).exists() or not (rows := read_grades(folder / GRADES)):
+        raise ClassroomError(f"{folder} holds no results. Give the folder that grade wrote.")
+    # Results from before there was a record.
+    is_moodle = any(moodle_reading(row.get("file", "")) for row in rows)
+    system = MOODLE if is_moodle else CANVAS * any(row["id"] for row in rows)
+    students = [
+        Published(r["student"].removeprefix("'"), r["id"], [], as_number(r["score"]), r["status"])
+        for r in rows
+    ]
+    return _Part(folder, system, as_number(rows[0]["max_score"]) or 1, students)
