@@ -6,9 +6,10 @@ in 25 has a syntax error and one in 50 has an endless loop, which both stop afte
 has the usual setup cell.
 
 **Equal checks.** nbgrader's test cells call this course's judge with the same seed and give the
-same partial credit, and the run fails unless every student's two scores agree. nbgrader then starts a kernel and a judge for
-each notebook, where the course's grader keeps its judges warm. So a last row gives nbgrader the
-least it could do: one `assert` for each exercise, with no judge, races or counterexamples.
+same partial credit, and the run fails unless every student's two scores agree. nbgrader then starts
+a kernel and a judge for each notebook, where the course's grader keeps its judges warm. So a last
+row gives nbgrader the least it could do: one `assert` for each exercise, with no judge, races or
+counterexamples.
 
 **Equal parallelism.** Both get two jobs. nbgrader has no such option, so the class is split
 between two `nbgrader autograde` processes, each with its own course folder.

@@ -36,7 +36,7 @@ def root(quiz_folder, tmp_path_factory, pytestconfig):
 def run(root, script):
     env = {
         "AUTOGRADER_ROOT": str(root),
-        "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath]),
+        "PATH": os.pathsep.join(map(str, [root / "bin", Path(sys.executable).parent, os.defpath])),
         "PIP_NO_INDEX": "1",
     }
     return subprocess.run([root / script], cwd=root, env=env, capture_output=True, text=True)
@@ -78,3 +78,25 @@ def test_a_broken_check_gives_no_mark(root):
     assert done.returncode == 1
     assert "ZeroDivisionError" in done.stderr
     assert not (root / "results" / "results.json").exists()
+
+
+def test_an_image_whose_python_is_too_old_gets_a_newer_one(root, tmp_path):
+    """Stand-ins play apt-get, the old Python and uv's download. All after them is real."""
+    shutil.copytree(root / "source", tmp_path / "source")
+    stand_ins = {
+        "bin/apt-get": 'echo "apt-get $*" >> log',
+        "bin/python3": '[ "$1 $2" = "-m venv" ] && cp -R later "$3"',
+        "later/bin/pip": 'echo "pip $*" >> log',
+        "later/bin/uv": f'echo "uv $1 $2 $3 $4" >> log; ln -s "{root}/venv" "$5"',
+    }
+    for name, script in stand_ins.items():
+        write_files(tmp_path, {name: f"#!/bin/sh\n{script}\n".encode()})
+        (tmp_path / name).chmod(0o755)
+    done = run(tmp_path, "source/setup.sh")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert (tmp_path / "log").read_text().splitlines() == [
+        "apt-get update",
+        "apt-get install -y python3-venv",
+        "pip install uv",
+        "uv venv --seed --python 3.12",
+    ]

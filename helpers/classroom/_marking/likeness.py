@@ -12,18 +12,21 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations_with_replacement
 
 from helpers.classroom._assignment import Assignment, Task
 from helpers.classroom._marking.notebook import Notebook
 from helpers.classroom._marking.program import Program, parsing, read_program
 from helpers.classroom._marks import Mark, Marks
+from helpers.practice._authoring import Function
 
 PHRASE_TOKENS = 4
 #: The share of their phrases that two answers have in common, from which they count as one.
 ALIKE = 0.7
 #: This many phrases of an answer may match the solution because there is no other way to say it.
 SHORT = 25
+#: Two people may hit on this many phrases of an answer by chance, besides those.
+BY_CHANCE = 12
 #: Phrases in common, over all the items, that raise a flag.
 ENOUGH = 25
 _MAX_TOKENS, _MAX_NAMED = 2000, 5
@@ -56,6 +59,8 @@ def to_solutions(
         reasoning = _words(task.master.reasoning(task.name))
         if reasoning.count(" ") >= PHRASE_TOKENS and reasoning in text:
             evidence += ENOUGH
+        elif len(its) > SHORT and _words(_source(task, task.exercise._solution), None) in text:
+            evidence += len(its) - BY_CHANCE  # The names are the same too.
         elif len(mine & its) > SHORT and _likeness(mine, its) >= 0.9:
             evidence += len(mine & its) - SHORT
         else:
@@ -68,28 +73,28 @@ def to_solutions(
 
 
 def to_each_other(assignment: Assignment, marks: Mapping[str, Marks]) -> dict[str, list[str]]:
-    evidence: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
-    known = {task.id: _known(task) for task in assignment.tasks}
+    evidence: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    tasks = {task.id: task for task in assignment.tasks}
     for item in assignment.items:
-        starter, *right = known.get(item.id) or [_phrases(_words(item.question))]
-        authors: dict[Phrases, list[str]] = defaultdict(list)
-        for name, each in marks.items():
-            if item.id in each.items:
-                authors[_of_mark(each.items[item.id]) - starter].append(name)
-        uses = Counter(p for phrases, names in authors.items() for p in [*phrases] * len(names))
-        # What much of the class wrote, or the master did, is just how it is done.
-        common = {phrase for phrase, count in uses.items() if count > max(5, len(marks) / 4)}
-        common = common.union(*right)
-        rare = {phrases: unusual for phrases in authors if (unusual := phrases - common)}
-        for one, other in [*zip(rare, rare, strict=True), *combinations(rare, 2)]:
-            if (shared := len(rare[one] & rare[other])) and _likeness(one, other) >= ALIKE:
-                for a in authors[one]:
-                    for b in authors[other]:
-                        evidence[a, b][item.id] = evidence[b, a][item.id] = shared
+        task = tasks.get(item.id)
+        starter, *right = _known(task) if task else [_phrases(_words(item.question))]
+        given = frozenset().union(*right)
+        theirs = {name: each.items[item.id] for name, each in marks.items() if each.items}
+        answers = {name: _of_mark(mark) - starter for name, mark in theirs.items()}
+        for pair, shared in _alike(answers):
+            evidence[pair][item.id] += max(
+                0, len(shared) - BY_CHANCE - min(len(shared & given), SHORT)
+            )
+        if task:  # Nothing makes two people's comments agree, so they count double.
+            told = [task.exercise.prompt, *task.exercise.hints, _source(task, None)]
+            quoted = _phrases(*map(_words, told))
+            said = {n: _phrases(m.detail.get("comments", "")) - quoted for n, m in theirs.items()}
+            for pair, shared in _alike(said):
+                evidence[pair][item.id] += 2 * len(shared)
     flags = defaultdict(list)
     for (a, b), shares in sorted(evidence.items()):
-        if a != b and sum(shares.values()) >= ENOUGH:
-            flags[a].append(f"is like the work of {b} in {', '.join(shares)}")
+        if shares.total() >= ENOUGH:
+            flags[a].append(f"is like the work of {b} in {', '.join(+shares)}")
     return {
         name: lines[:_MAX_NAMED]
         + [f"and of {len(lines[_MAX_NAMED:])} more"] * (len(lines) > _MAX_NAMED)
@@ -97,21 +102,39 @@ def to_each_other(assignment: Assignment, marks: Mapping[str, Marks]) -> dict[st
     }
 
 
+def _alike(work: Mapping[str, Phrases]) -> Iterator[tuple[tuple[str, str], Phrases]]:
+    """Each pair whose work is alike, both ways round, with the unusual phrases that they share."""
+    authors: dict[Phrases, list[str]] = defaultdict(list)
+    for name, phrases in work.items():
+        authors[phrases].append(name)
+    uses = Counter(phrase for phrases in work.values() for phrase in phrases)
+    # What much of the class wrote is just how it is done.
+    common = {phrase for phrase, count in uses.items() if count > max(5, len(work) / 4)}
+    rare = {phrases: unusual for phrases in authors if (unusual := phrases - common)}
+    for one, other in combinations_with_replacement(rare, 2):
+        if (shared := rare[one] & rare[other]) and _likeness(one, other) >= ALIKE:
+            pairs = {(a, b) for a in authors[one] for b in authors[other] if a != b}
+            yield from ((pair, shared) for pair in pairs | {(b, a) for a, b in pairs})
+
+
+@lru_cache(maxsize=1024)
+def _source(task: Task, answer: Function | None) -> str:
+    with parsing():
+        return task.master.source(task.name, answer)
+
+
 @lru_cache(maxsize=256)
 def _known(task: Task) -> list[Phrases]:
     """Of the starter, the solution and the other right answers."""
     exercise, found = task.exercise, []
     for answer in (exercise._starter, exercise._solution, *exercise._also_right):
-        with parsing():
-            source = task.master.source(task.name, answer)
-        program = read_program({1: source}, Assignment("", "", []))
-        found.append(_phrases(*traits(program, task).values()))
+        program = read_program({1: _source(task, answer)}, Assignment("", "", []))
+        found.append(_phrases(traits(program, task)["code"]))
     return found
 
 
 def _of_mark(mark: Mark) -> Phrases:
-    code, comments = mark.detail.get("code", ""), mark.detail.get("comments", "")
-    return _phrases(code, comments, _words(mark.answer))
+    return _phrases(mark.detail.get("code", ""), _words(mark.answer))
 
 
 def _phrases(*texts: str) -> Phrases:
