@@ -8,6 +8,7 @@ import sys
 import zipfile
 from importlib import import_module
 from importlib.util import find_spec
+from itertools import takewhile
 from pathlib import Path
 
 import click
@@ -67,9 +68,11 @@ def assign(command, config):
 
 def grade(command, config):
     """The class is one student, who hands in the solution."""
-    _, assignment, submissions, _, results, *_ = course_arguments(command)
-    with zipfile.ZipFile(submissions, "w") as archive:
-        archive.write(next(Path(assignment, "solution").glob("*.ipynb")), "ana.ipynb")
+    _, assignment, *submissions = takewhile("--out".__ne__, course_arguments(command))
+    results = course_arguments(command)[len(submissions) + 3]
+    for name in submissions:
+        with zipfile.ZipFile(name, "w") as archive:
+            archive.write(next(Path(assignment, "solution").glob("*.ipynb")), "ana.ipynb")
     Path("export.csv").write_text(GRADEBOOK, encoding="utf-8")
     keeping_score(*course_arguments(command))
     ana = read_grades(Path(results))["ana"]
@@ -123,6 +126,7 @@ QUICK = {
 SLOW = {
     r"(python start\.py|keeping-score) assign ": assign,
     r"(python start\.py|keeping-score) grade (?!DIR)": grade,
+    r"keeping-score totals ": course_command,
     r"python -c .*validate": validate_the_quiz,
     r"jupytext |ruff format ": on_a_copy_of_the_lessons,
     r"pytest tests/(practice/drills|followups/)": collect_only,
