@@ -132,7 +132,11 @@ def test_a_six_week_term(system, weeks, tmp_path, quick):
     assert sixth.run(sixth.download(work)) == ["", "", "60", ""]
     assert "It is &lt;b&gt;atomic" in (sixth.out / "answers.html").read_text("utf-8")
     assert "atomic" not in (sixth.assignment / "handout" / "checks" / "quiz.py").read_text("utf-8")
-    sixth.adjust("Ana Díaz,why,2,Just so", "Bo Okafor,why,0.5,", "Di Lee,why,1.5,")
+    waiting = [row["student"] for row in read_rows(sixth.out / "adjustments.csv")]
+    given = {"ana": "2,Just so", "bo": "0.5,", "lee": "1.5,"}
+    for name, cells in given.items():
+        (who,) = [each for each in waiting if name in each.lower()]
+        sixth.edit("adjustments.csv", f"{who},quiz/why,,", f"{who},quiz/why,{cells}")
     weighted = [
         f"{week.out}={weight}" for week, weight in zip(term, (6, 12, 15, 9, 18, 40), strict=True)
     ]

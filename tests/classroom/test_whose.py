@@ -154,4 +154,4 @@ def test_moodles_comments_are_filled_beside_a_mark_unless_a_person_wrote_one(des
     desk.adjust("11,square,1,<b>Zoë</b>")
     desk.grade(None, moodle(marks=["66.67", "100", "", ""], comments=comments))
     ana = read_rows(desk.out / "gradebook.csv")[0]
-    assert ana["Feedback comments"].endswith("Squares: 1 of 1. &lt;b&gt;Zo&#235;&lt;/b&gt;")
+    assert ana["Feedback comments"].endswith("Squares: 1 of 1 (&lt;b&gt;Zo&#235;&lt;/b&gt;).")

@@ -87,4 +87,6 @@ def _by_check(task: Task, verdict: Verdict, mark: Mark, hidden: list[str]) -> li
     ]
     passed = sum(check.weight for at, check in enumerate(checks) if at in verdict.passed_at)
     plain_share = task.exercise.points * passed / sum(check.weight for check in checks)
-    return lines + [_STARTER] * (round(plain_share, 2) != mark.points)
+    return ["Your points come from these checks:", *lines] + [_STARTER] * (
+        round(plain_share, 2) != mark.points
+    )

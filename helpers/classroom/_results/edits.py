@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 from helpers.classroom._marks import ClassroomError, Item
@@ -114,7 +115,7 @@ def adopt(
         cells = {"points": edit.text.replace(",", ".")}
         if not old:
             cells |= {"student": each.label, "exercise": edit.item}
-        sheet = sheet.with_row(cells, old.line if old else None)
+        sheet = sheet.with_rows([cells], old.line if old else None)
         try:
             standings.adjust(sheet)
         except ClassroomError as error:
@@ -122,6 +123,18 @@ def adopt(
         instead = f", in place of {ours}" * bool(ours)
         said.append(f"{what}{instead}. To undo that, delete its row in {ADJUSTMENTS}")
     return sheet, said
+
+
+def rows_to_mark(standings: list[Standing], run: int) -> list[dict[str, str]]:
+    """A row that lacks only its points, for each written answer that came with this run."""
+    waiting = {
+        (item.id, each.group or each.label): None
+        for each in standings
+        for item in each.items
+        if each.attempt and each.attempt.run == run and item.question
+        if each.mark(item) and each.points(item) is None
+    }
+    return [{"student": who, "exercise": item} for item, who in sorted(waiting, key=itemgetter(0))]
 
 
 def _copies_if_edited(folder: Path, record: Record, name: str) -> list[Path]:

@@ -56,14 +56,17 @@ def filled_gradebook(
 
 def _comment(each: Standing, max_score: float) -> str:
     """Moodle reads it as HTML. In ASCII, it fits a worksheet of any encoding."""
-    parts = [f"Score: {figure(each.score)} of {figure(max_score)}."]
+
+    def remark(item_id: str) -> str:
+        adjustment = each.adjustments.get(item_id)
+        return f" ({adjustment.comment})" if adjustment and adjustment.comment else ""
+
+    parts = [f"Score: {figure(each.score)} of {figure(max_score)}{remark(TOTAL)}."]
     for item in each.items:
         if (points := each.points(item)) is not None:
-            parts.append(f"{item.title}: {figure(points)} of {item.points}.")
-        parts += [each.adjustments[item.id].comment] if item.id in each.adjustments else []
+            parts.append(f"{item.title}: {figure(points)} of {item.points}{remark(item.id)}.")
     parts += [f"Late: {figure(each.penalty)} off."] * bool(each.penalty)
-    parts += [each.adjustments[TOTAL].comment] if TOTAL in each.adjustments else []
-    text = escape(printable(" ".join(filter(None, parts))), quote=False)
+    text = escape(printable(" ".join(parts)), quote=False)
     return text.encode("ascii", "xmlcharrefreplace").decode()
 
 

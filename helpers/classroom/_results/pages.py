@@ -1,6 +1,8 @@
 """The tables and pages that are written from the standings, but for the class report."""
 
+import re
 from collections.abc import Mapping
+from html import escape
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -17,11 +19,19 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters["figure"] = figure
 _FOR_STUDENT = {
     Outcome.GRADER_FAILURE: "This could not be marked, through no fault of yours.",
     TO_BE_MARKED: "Your instructor has yet to mark part of this.",
 }
+
+
+def _emphasis(markdown: str) -> str:
+    """Enough of Markdown for an instructor to read their own question."""
+    text = re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(markdown))
+    return re.sub(r"\*\*([^*\n]+)\*\*", r"<b>\1</b>", text)
+
+
+_TEMPLATES.filters.update(figure=figure, emphasis=_emphasis)
 
 
 def render(template: str, **values: object) -> bytes:

@@ -218,6 +218,8 @@ class Results:
         found += edits.in_export(book, record, standings) if book else []
         sheets[ADJUSTMENTS], kept = edits.adopt(found, sheets[ADJUSTMENTS], standings, record)
         attention["Your mark stands"] = kept
+        if to_mark := edits.rows_to_mark(standings.all, record.runs):
+            sheets[ADJUSTMENTS] = sheets[ADJUSTMENTS].with_rows(to_mark)
         self._note_changes(standings.all)
         listed = standings.listed
         flags = report.flags_of(grader, listed)
@@ -240,7 +242,9 @@ class Results:
 
         wanted = [ADJUSTMENTS, *[EXTENSIONS] * bool(self._policy.percent)]
         changed = [name for name in wanted if not (self._folder / name).exists()]
-        changed += [ADJUSTMENTS] * bool(kept) + [GROUPS] * (self._groups != self._folder / GROUPS)
+        changed += [ADJUSTMENTS] * bool(kept or to_mark) + [GROUPS] * (
+            self._groups != self._folder / GROUPS
+        )
         record.followed = {name: sheet.digest for name, sheet in sheets.items()}
         if edited := files.publish(
             self._folder, record, made, {n: sheets[n].to_bytes() for n in changed}

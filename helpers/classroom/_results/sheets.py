@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -66,20 +66,21 @@ class Sheet:
             return cls(kind, file)
         return cls(kind, TextFile(kind, f"{_headings(kind)}\r\n", "utf-8"))
 
-    def with_row(self, cells: Mapping[str, str], instead_of: Line | None = None) -> "Sheet":
-        """The same text, with these cells in a new row or in an old one."""
+    def with_rows(self, rows: list[dict[str, str]], instead_of: Line | None = None) -> "Sheet":
+        """The same text, with new rows at its end, or with these cells changed in an old one."""
         table = self._table
-        row = instead_of.row if instead_of else len(table.rows)
-        new = list(table.rows[row].cells) if instead_of else []
-        new += [""] * (self._width - len(new))
-        for column, text in cells.items():
-            if column == "points" and table.delimiter == ";":
-                text = text.replace(".", ",")
-            if column in self._at:
-                new[self._at[column]] = spreadsheet_text(text)
+        at = instead_of.row if instead_of else len(table.rows)
+        old = table.rows[at].cells if instead_of else []
+        new = [old + [""] * (self._width - len(old)) for _ in rows]
+        for row, cells in zip(new, rows, strict=True):
+            for column, text in cells.items():
+                is_decimal = column == "points" and table.delimiter == ";"
+                row[self._at[column]] = spreadsheet_text(
+                    text.replace(".", ",") if is_decimal else text
+                )
         sources = [each.source for each in table.rows]
         sources[-1] += "\r\n" * (not sources[-1].endswith(("\r", "\n")))
-        sources[row : row + 1] = [_csv([new], table.delimiter)]
+        sources[at : at + 1] = [_csv(new, table.delimiter)]
         return Sheet(self._kind, replace(table.file, text=table.hint + "".join(sources)))
 
     @property

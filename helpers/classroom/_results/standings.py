@@ -216,6 +216,8 @@ class Standings:
 
     def _adjust(self, line: Line) -> None:
         who, what, text, comment = line.cells.values()
+        if not (text or comment):
+            return  # It is waiting for its mark.
         standings, is_group = self.find(who)
         item = self._item(what)
         points, excuses = as_number(text), folded(text) == "ex" and not item
@@ -226,7 +228,7 @@ class Standings:
                 f"{item.id} is worth {item.points}, not {text}. Add extra credit to the total."
             )
         new = Adjustment(line, points, excuses, comment)
-        for each in standings if text or comment else []:
+        for each in standings:
             made = each.shared if is_group else each.own
             old = made.setdefault(item.id if item else TOTAL, new)
             if (old.points, old.excuses, old.comment) != (points, excuses, comment):
