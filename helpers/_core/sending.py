@@ -7,12 +7,14 @@ loading, a cluster's redirections) and loses that one.
 
 import asyncio
 import functools
+import inspect
 import random
 import sys
 import time
 import traceback
 from collections.abc import Iterator
 from contextvars import ContextVar
+from types import MethodType
 from typing import Any
 
 import redis
@@ -25,6 +27,9 @@ POOL_WAIT_SECONDS = 5
 _JITTER = random.SystemRandom()
 # A caller with a deadline of its own sets this, to wait less.
 pool_wait: ContextVar[float] = ContextVar("pool_wait", default=POOL_WAIT_SECONDS)
+# A client whose method has been wrapped, as by a tracing library, must see every command.
+_PLAIN_EXECUTE = inspect.unwrap(redis.Redis.execute_command)
+_TRY_AGAIN = object()
 
 
 class OutcomeUnknown(redis.ConnectionError, redis.TimeoutError):
@@ -77,13 +82,42 @@ class _NoReply(Exception):
 
 
 def _execute(r: Client, command: tuple[Any, ...], once: bool, **options: Any) -> Any:
+    method = r.execute_command
+    is_plain = type(method) is MethodType and method.__func__ is _PLAIN_EXECUTE
+    if (
+        is_plain
+        and command[0] == "EVALSHA"
+        and type(r) is redis.Redis
+        and not (options or r.connection)
+    ):
+        reply = _on_a_borrowed_connection(r.connection_pool, command, once)
+        if reply is not _TRY_AGAIN:
+            return reply
     # A proxy for a client, such as a web framework's, hands out the client's own method.
-    client: Client = getattr(r.execute_command, "__self__", None) if once else None
+    client: Client = getattr(method, "__self__", None) if once else None
     if kind := _twin_class(client.__class__):
         return kind.execute_command(_twin(client, kind), *command, **options)
     if client is not None and isinstance(client, redis.asyncio.RedisCluster):
         return _once_on_async_cluster(client, command)
-    return r.execute_command(*command, **options)
+    return method(*command, **options)
+
+
+def _on_a_borrowed_connection(pool: Any, command: tuple[Any, ...], once: bool) -> Any:
+    """A first try with none of the client's layers, which are a fifth of a limiter's time."""
+    connection, earlier, unsafe_to_resend = pool.get_connection(), sys.exception(), False
+    try:
+        connection.send_command(*command)
+        unsafe_to_resend = once
+        return connection.read_response()
+    except (redis.ConnectionError, redis.TimeoutError) as error:
+        connection.disconnect()
+        if unsafe_to_resend:
+            _stop_retries(error, earlier)
+        if not connection.retry.get_retries():
+            raise
+        return _TRY_AGAIN
+    finally:
+        pool.release(connection)
 
 
 def _twin(client: Client, kind: Any) -> Client:

@@ -185,11 +185,13 @@ class Store(Caller):
         position, rank, rows = reply
         start = 0 if self.ties == "member" else PREFIX_WIDTH
         entries: list[Entry] = []
+        last_text = None
         for element, text in zip(rows[::2], rows[1::2], strict=True):
             position += 1
-            score = as_number(text)
-            if entries and (self.ranks == "ordinal" or score != entries[-1].score):
-                rank = rank + 1 if self.ranks == "dense" else position
+            if text != last_text or self.ranks == "ordinal":
+                score, last_text = as_number(text), text
+                if entries:
+                    rank = rank + 1 if self.ranks == "dense" else position
             entries.append(Entry(as_text(element)[start:], score, rank))
         return entries
 

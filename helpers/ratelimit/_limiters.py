@@ -123,9 +123,11 @@ class Limiter(Caller[AnyClient], ABC):
                 raise
             return self._decide_without_redis(cost, error)
 
-        retry_after = None if retry < 0 else _seconds(retry, now)
-        decision = Decision(retry == 0, remaining, retry_after, _seconds(reset, now))
-        decision.more_after = _seconds(more, now)
+        if now is not None:
+            retry, reset, more = (_long_enough(wait, now) for wait in (retry, reset, more))
+        retry_after = None if retry < 0 else retry / MILLION
+        decision = Decision(retry == 0, remaining, retry_after, reset / MILLION)
+        decision.more_after = more / MILLION
         return decision
 
     def _decide_without_redis(self, cost: int, error: Exception) -> Decision:
@@ -222,10 +224,9 @@ def _microseconds(seconds: float) -> int:
     return round(seconds * MILLION)
 
 
-def _seconds(wait: int, now: float | None) -> float:
-    """Turn microseconds into seconds that, added to the float ``now``, do not fall short."""
-    if now is not None:
-        due = _microseconds(now) + wait
-        while _microseconds(now + wait / MILLION) < due:
-            wait += 1
-    return wait / MILLION
+def _long_enough(wait: int, now: float) -> int:
+    """Stretch a wait until, added in seconds to the float ``now``, it does not fall short."""
+    due = _microseconds(now) + wait
+    while wait > 0 and _microseconds(now + wait / MILLION) < due:
+        wait += 1
+    return wait

@@ -1,16 +1,21 @@
 """A write goes once, whatever the client would do, and every retry that is safe still happens."""
 
 import asyncio
+import random
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import redis
 import redis.asyncio
+from redis.backoff import ConstantBackoff
+from redis.retry import Retry
 
+from helpers._backends import LocalServer
 from helpers._core import sending
 from helpers._core.sending import send, send_async
 from helpers.safety import OutcomeUnknown, eviction_risk
 from tests.support.lossy import LOOPBACK, Lossy
+from tests.support.programs import need_server
 
 
 @pytest.fixture(params=["redis", "cluster"])
@@ -27,16 +32,19 @@ def lossy(server):
         yield proxy
 
 
-@pytest.fixture(params=["blocking", "asyncio"])
+@pytest.fixture(params=["blocking", "script", "asyncio"])
 def connect(request, lossy):
     """connect(**options) gives a function that sends one write through a new client."""
     clients = []
     with asyncio.Runner() as loop:
 
         def make(**options):
-            if request.param == "blocking":
+            if request.param != "asyncio":
                 r = lossy.client(**options)
                 request.addfinalizer(r.close)
+                if request.param == "script":
+                    sha = r.script_load("return redis.call(ARGV[1], KEYS[1])")
+                    return lambda name, key: send(r, "EVALSHA", sha, 1, key, name)
                 return lambda *command: send(r, *command)
             clients.append(lossy.client(redis.asyncio, **options))
 
@@ -127,3 +135,37 @@ def test_one_node_that_evicts_is_a_risk(server, policy):
             assert policy in eviction_risk(r)
         finally:
             node.config_set("maxmemory-policy", "noeviction")
+
+
+def test_a_traced_client_sees_a_script_and_still_sends_it_once(lossy, monkeypatch):
+    with lossy.client() as r:
+        sha, seen, execute = (
+            r.script_load("return redis.call('INCR', KEYS[1])"),
+            [],
+            type(r).execute_command,
+        )
+
+        def traced(client, *command, **options):
+            seen.append(command[0])
+            return execute(client, *command, **options)
+
+        monkeypatch.setattr(type(r), "execute_command", traced)
+        lossy.lose(0)
+        with pytest.raises(OutcomeUnknown):
+            send(r, "EVALSHA", sha, 1, "n")
+        assert (r.get("n"), seen.count("EVALSHA")) == (b"1", 1)
+
+
+def test_a_write_waits_for_a_server_that_is_loading(pytestconfig):
+    slowly = ("--key-load-delay", "2000", "--loading-process-events-interval-bytes", "1024")
+    program = need_server(pytestconfig)
+    with LocalServer(program, "--enable-debug-command", "yes", *slowly) as server:
+        patient = server.client(retry=Retry(ConstantBackoff(0.05), 600))
+        with patient as r, server.client() as admin, ThreadPoolExecutor(1) as thread:
+            sha = r.script_load("return redis.call('INCR', KEYS[1])")
+            r.mset({f"k{n}": random.Random(n).randbytes(200) for n in range(300)})
+            reloading, count = thread.submit(admin.execute_command, "DEBUG", "RELOAD"), 0
+            while not reloading.done():
+                count += 1
+                assert send(r, "EVALSHA", sha, 1, "n") == count
+            assert "errorstat_LOADING" in r.info("errorstats")
