@@ -7,7 +7,7 @@ so it runs to its end at once and needs no event loop.
 import functools
 import inspect
 from collections.abc import Callable, Coroutine, Generator, Sequence
-from typing import Any, Concatenate, Generic, ParamSpec, Protocol, TypeVar, overload
+from typing import Any, Concatenate, Generic, ParamSpec, Protocol, TypeVar, cast, overload
 
 import redis.asyncio
 
@@ -58,7 +58,7 @@ def blocking_or_async(
     def call(self: Caller, *args: Any, **kwargs: Any) -> Any:
         return answer(self, method(self, *args, **kwargs))
 
-    return call
+    return cast(_Method[Arguments, Result], call)
 
 
 def answer(caller: Caller, work: Coroutine[Any, Any, Any]) -> Any:

@@ -14,8 +14,10 @@ import time
 import traceback
 from collections.abc import Iterator
 from contextvars import ContextVar
+from contextlib import suppress
 from types import MethodType
-from typing import Any
+from typing import Any, ClassVar
+from weakref import WeakKeyDictionary
 
 import redis
 import redis.asyncio
@@ -54,16 +56,52 @@ def send(r: Client, *command: Any, once: bool = True, **options: Any) -> Any:
 async def send_async(r: Client, *command: Any, once: bool = True) -> Any:
     """:func:`send` for an asyncio client."""
     pauses = None
-    while True:
-        try:
-            return await _execute(r, command, once)
-        except _NoReply as lost:
-            raise _unknown(lost.__cause__) from lost.__cause__
-        except MaxConnectionsError:
-            pauses = pauses or _pauses()
-            if (pause := next(pauses, None)) is None:
-                raise
-            await asyncio.sleep(pause)
+    async with _Queue.of(r):
+        while True:
+            try:
+                return await _execute(r, command, once)
+            except _NoReply as lost:
+                raise _unknown(lost.__cause__) from lost.__cause__
+            except MaxConnectionsError:  # the application's own commands hold the rest
+                pauses = pauses or _pauses()
+                if (pause := next(pauses, None)) is None:
+                    raise
+                await asyncio.sleep(pause)
+
+
+class _Queue:
+    """Tasks take turns at a pool. Thousands that all polled it would stall their event loop."""
+
+    _by_pool: ClassVar[WeakKeyDictionary[Any, "_Queue"]] = WeakKeyDictionary()
+
+    def __init__(self, connections: int) -> None:
+        self._loop, self._turns = asyncio.get_running_loop(), asyncio.Semaphore(connections)
+        self._replies = 0
+
+    @classmethod
+    def of(cls, r: Client) -> "_Queue":
+        pool = getattr(r, "connection_pool", r)  # a cluster's client has one for each node
+        queue = cls._by_pool.get(pool)
+        if queue is None or queue._loop is not asyncio.get_running_loop():
+            connections = getattr(pool, "max_connections", None)
+            queue = cls(connections or r.connection_kwargs["max_connections"])
+            cls._by_pool[pool] = queue
+        return queue
+
+    async def __aenter__(self) -> None:
+        while self._turns.locked():
+            replies = self._replies
+            with suppress(TimeoutError):
+                async with asyncio.timeout(POOL_WAIT_SECONDS):
+                    await self._turns.acquire()
+                    return
+            if self._replies == replies:  # a queue that moves is worth waiting in
+                raise MaxConnectionsError("Too many connections, and none has had a reply")
+        await self._turns.acquire()
+
+    async def __aexit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        self._replies += failure is None
+        self._turns.release()
 
 
 def _pauses() -> Iterator[float]:

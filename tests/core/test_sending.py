@@ -126,6 +126,23 @@ def test_a_busy_pool_is_waited_for_but_not_for_ever(shared_server, real, monkeyp
             send(r, "INCR", "n")
 
 
+def test_tasks_queue_for_a_pool_until_it_stops_moving(lossy, monkeypatch):
+    async def flood():
+        async with lossy.client(redis.asyncio, max_connections=1) as r:
+            counts = await asyncio.gather(*(send_async(r, "INCR", "n") for _ in range(300)))
+            assert sorted(counts) == list(range(1, 301))
+            monkeypatch.setattr(sending, "POOL_WAIT_SECONDS", 0)
+            lossy.lose(0, late=True)
+            hung = asyncio.create_task(send_async(r, "INCR", "n"))
+            await asyncio.sleep(0)
+            with pytest.raises(redis.exceptions.MaxConnectionsError):
+                await send_async(r, "INCR", "n")
+            hung.cancel()
+            await asyncio.wait([hung])
+
+    asyncio.run(flood())
+
+
 @pytest.mark.parametrize("policy", ["allkeys-lru", "volatile-ttl"])
 def test_one_node_that_evicts_is_a_risk(server, policy):
     with server.client() as r, getattr(server, "nodes", [server])[-1].client() as node:
