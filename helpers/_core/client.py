@@ -1,4 +1,4 @@
-"""Working with any redis-py client: decoding or raw, RESP2 or RESP3, one server or a cluster."""
+"""Working with a redis-py client: decoding or raw, RESP2 or RESP3, one server or a cluster."""
 
 import inspect
 from typing import Any, TypeAlias

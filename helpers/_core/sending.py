@@ -8,27 +8,19 @@ loading, a cluster's redirections) and loses that one.
 import asyncio
 import functools
 import inspect
-import random
 import sys
 import time
 import traceback
-from collections.abc import Iterator
-from contextvars import ContextVar
-from contextlib import suppress
 from types import MethodType
-from typing import Any, ClassVar
-from weakref import WeakKeyDictionary
+from typing import Any
 
 import redis
 import redis.asyncio
 from redis.exceptions import ClusterDownError, MaxConnectionsError, ReadOnlyError
 
+from helpers._core import pools
 from helpers._core.client import Client
 
-POOL_WAIT_SECONDS = 5
-_JITTER = random.SystemRandom()
-# A caller with a deadline of its own sets this, to wait less.
-pool_wait: ContextVar[float] = ContextVar("pool_wait", default=POOL_WAIT_SECONDS)
 # A client whose method has been wrapped, as by a tracing library, must see every command.
 _PLAIN_EXECUTE = inspect.unwrap(redis.Redis.execute_command)
 _TRY_AGAIN = object()
@@ -47,7 +39,7 @@ def send(r: Client, *command: Any, once: bool = True, **options: Any) -> Any:
         except _NoReply as lost:
             raise _unknown(lost.__cause__) from lost.__cause__
         except MaxConnectionsError:  # Redis is well: this process's other calls hold the pool
-            pauses = pauses or _pauses()
+            pauses = pauses or pools.pauses()
             if (pause := next(pauses, None)) is None:
                 raise
             time.sleep(pause)
@@ -56,59 +48,17 @@ def send(r: Client, *command: Any, once: bool = True, **options: Any) -> Any:
 async def send_async(r: Client, *command: Any, once: bool = True) -> Any:
     """:func:`send` for an asyncio client."""
     pauses = None
-    async with _Queue.of(r):
+    async with pools.Queue.of(r):
         while True:
             try:
                 return await _execute(r, command, once)
             except _NoReply as lost:
                 raise _unknown(lost.__cause__) from lost.__cause__
             except MaxConnectionsError:  # the application's own commands hold the rest
-                pauses = pauses or _pauses()
+                pauses = pauses or pools.pauses()
                 if (pause := next(pauses, None)) is None:
                     raise
                 await asyncio.sleep(pause)
-
-
-class _Queue:
-    """Tasks take turns at a pool. Thousands that all polled it would stall their event loop."""
-
-    _by_pool: ClassVar[WeakKeyDictionary[Any, "_Queue"]] = WeakKeyDictionary()
-
-    def __init__(self, connections: int) -> None:
-        self._loop, self._turns = asyncio.get_running_loop(), asyncio.Semaphore(connections)
-        self._replies = 0
-
-    @classmethod
-    def of(cls, r: Client) -> "_Queue":
-        pool = getattr(r, "connection_pool", r)  # a cluster's client has one for each node
-        queue = cls._by_pool.get(pool)
-        if queue is None or queue._loop is not asyncio.get_running_loop():
-            connections = getattr(pool, "max_connections", None)
-            queue = cls(connections or r.connection_kwargs["max_connections"])
-            cls._by_pool[pool] = queue
-        return queue
-
-    async def __aenter__(self) -> None:
-        while self._turns.locked():
-            replies = self._replies
-            with suppress(TimeoutError):
-                async with asyncio.timeout(POOL_WAIT_SECONDS):
-                    await self._turns.acquire()
-                    return
-            if self._replies == replies:  # a queue that moves is worth waiting in
-                raise MaxConnectionsError("Too many connections, and none has had a reply")
-        await self._turns.acquire()
-
-    async def __aexit__(self, failure: type[BaseException] | None, *_: object) -> None:
-        self._replies += failure is None
-        self._turns.release()
-
-
-def _pauses() -> Iterator[float]:
-    deadline, pause = time.monotonic() + min(POOL_WAIT_SECONDS, pool_wait.get()), 0.001
-    while (left := deadline - time.monotonic()) > 0:
-        yield min(left, pause * (0.5 + _JITTER.random()))  # or the waiters would all wake at once
-        pause = min(2 * pause, 0.2)
 
 
 def _unknown(cause: BaseException | None) -> OutcomeUnknown:

@@ -12,7 +12,7 @@ from typing import TypeVar
 from redis.exceptions import ClusterDownError, MaxConnectionsError, ResponseError
 
 from helpers._core.client import REDIS_FAILURES
-from helpers._core.sending import pool_wait
+from helpers._core.pools import pool_wait
 from helpers._core.times import ClockFn, read_clock
 
 Result = TypeVar("Result")

@@ -11,7 +11,7 @@ from redis.backoff import ConstantBackoff
 from redis.retry import Retry
 
 from helpers._backends import LocalServer
-from helpers._core import sending
+from helpers._core import pools
 from helpers._core.sending import send, send_async
 from helpers.safety import OutcomeUnknown, eviction_risk
 from tests.support.lossy import LOOPBACK, Lossy
@@ -121,7 +121,7 @@ def test_a_busy_pool_is_waited_for_but_not_for_ever(shared_server, real, monkeyp
         with ThreadPoolExecutor(8) as threads:
             assert set(threads.map(lambda _: send(r, "INCR", "n"), range(40))) == set(range(1, 41))
         r.connection_pool.get_connection()
-        monkeypatch.setattr(sending, "POOL_WAIT_SECONDS", 0)
+        monkeypatch.setattr(pools, "POOL_WAIT_SECONDS", 0)
         with pytest.raises(redis.exceptions.MaxConnectionsError):
             send(r, "INCR", "n")
 
@@ -131,7 +131,7 @@ def test_tasks_queue_for_a_pool_until_it_stops_moving(lossy, monkeypatch):
         async with lossy.client(redis.asyncio, max_connections=1) as r:
             counts = await asyncio.gather(*(send_async(r, "INCR", "n") for _ in range(300)))
             assert sorted(counts) == list(range(1, 301))
-            monkeypatch.setattr(sending, "POOL_WAIT_SECONDS", 0)
+            monkeypatch.setattr(pools, "POOL_WAIT_SECONDS", 0)
             lossy.lose(0, late=True)
             hung = asyncio.create_task(send_async(r, "INCR", "n"))
             await asyncio.sleep(0)

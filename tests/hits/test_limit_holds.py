@@ -82,7 +82,7 @@ def test_a_flood_is_no_outage(shared_server, real, on_error):
 
 @pytest.mark.parametrize("on_error", ["raise", "allow"])
 def test_a_pool_that_the_app_has_emptied_is_no_outage(shared_server, real, on_error, monkeypatch):
-    monkeypatch.setattr("helpers._core.sending.POOL_WAIT_SECONDS", 0)
+    monkeypatch.setattr("helpers._core.pools.POOL_WAIT_SECONDS", 0)
     with shared_server("redis").client(max_connections=1) as r:
         status = site(r, on_error=on_error)
         assert status() == 200

@@ -11,20 +11,8 @@ from helpers.safety import OutcomeUnknown
 from tests.support.lossy import Lossy
 
 PACKAGES = [
-    "leaderboard",
-    "ratelimit",
-    "ledger",
-    #
-    "checkins",
-    "visitors",
-    "dashboard",
-    "hits",
-    #
-    "trending",
-    "sketch",
-    "followups",
-    "ingest",
-    "serving",
+    *("leaderboard", "ratelimit", "ledger", "checkins", "visitors", "dashboard", "hits"),
+    *("trending", "sketch", "followups", "ingest", "serving"),
 ]
 TABLES = [
     importlib.import_module(f"tests.once.{module.name}")

@@ -6,7 +6,7 @@ import pytest
 import redis
 
 from helpers._backends import LocalServer
-from helpers._core import sending
+from helpers._core import pools
 from helpers.ratelimit import AllOf, SlidingLog, http_headers
 from tests.support.addresses import emptied, on_a_server_and_a_cluster
 from tests.support.awaited import either_kind  # noqa: F401
@@ -129,7 +129,7 @@ def test_a_full_server_still_refuses_and_grows_no_log(own_server, clock):
 
 
 def test_a_pool_that_is_used_up_lets_nobody_in(shared_server, monkeypatch):
-    monkeypatch.setattr(sending, "POOL_WAIT_SECONDS", 0)
+    monkeypatch.setattr(pools, "POOL_WAIT_SECONDS", 0)
     with shared_server("redis").client(max_connections=1) as r:
         r.connection_pool.get_connection()
         decision = SlidingLog(r, "api", on_error="allow").hit("ada")
