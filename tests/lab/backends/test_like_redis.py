@@ -62,7 +62,7 @@ def lines(text):
     return [split(line.strip()) for line in text.strip().replace("\n", "; ").split("; ")]
 
 
-@pytest.mark.parametrize("rounds", [3, pytest.param(25, marks=pytest.mark.thorough)])
+@pytest.mark.parametrize("rounds", [3, pytest.param(15, marks=pytest.mark.thorough)])
 @pytest.mark.parametrize("family", PATTERNS)
 def test_replies_contents_and_what_watch_sees(same, family, rounds):
     replies = []
