@@ -25,7 +25,7 @@ def measure(r: Client, scale: float = 1.0) -> list[dict[str, Any]]:
 def _one_id(r: Client, user_id: int) -> dict[str, Any]:
     days = CheckIns(r, "day")
     one_size, one_time = _cost(r, "setbit", lambda: r.setbit("day", user_id, 1), "day")
-    size, time = _cost(r, "evalsha", lambda: days.mark(user_id), "ks:checkins:{day}*")
+    size, time = _cost(r, "evalsha", lambda: days.mark(user_id), "ks:checkins:{day}:day:[0-9]*")
     return {
         "id": user_id,
         "one bitmap (KB)": one_size,
