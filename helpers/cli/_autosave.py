@@ -4,12 +4,10 @@ import time
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 
-SETTINGS: dict[str, Any] = {"@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": 1}}
-#: JupyterLab stretches its interval to ten times what the last save took.
+#: A tick of labextensions/keeping-score-autosave, and a slow save.
 QUIET_SECONDS = 4
 MOST_WAITS = 4
 

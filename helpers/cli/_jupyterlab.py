@@ -61,7 +61,7 @@ def serve(
 def _prepare_environment(settings: Path) -> None:
     """Kernels inherit this. Own settings keep other projects' tabs and server options out."""
     overrides = settings / "labconfig" / "default_setting_overrides.json"
-    write_atomically(overrides, json.dumps(_NO_POP_UPS | _autosave.SETTINGS).encode())
+    write_atomically(overrides, json.dumps(_NO_POP_UPS).encode())
     os.environ["JUPYTER_CONFIG_DIR"] = str(settings)
     os.environ["PYTHONUTF8"] = "1"
     # So that `!keeping-score progress` works in a cell.

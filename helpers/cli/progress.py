@@ -14,10 +14,12 @@ __all__ = ["command"]
 def command(directory: str | None, after_dir: str | None) -> None:
     """Show which exercises you have passed, and which comes next."""
     # Imported here so that `keeping-score --help` does not wait for the exercises to load.
-    from helpers.practice._learner import ProgressFile, summary
+    from helpers.practice._learner import ProgressFile, reminder, summary
 
     try:
         folder = WorkFolder.existing(named_folder(directory, after_dir))
         click.echo(summary(ProgressFile(folder.root).read()))
     except (WorkFolderError, OSError) as error:
         raise click.ClickException(str(error)) from error
+    if line := reminder(folder.root):
+        click.echo(line)

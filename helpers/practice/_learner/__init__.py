@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     )
     from helpers.practice._learner.checking import check, hint, progress, solution, use_master
     from helpers.practice._learner.drills import drill, review
+    from helpers.practice._learner.drills.schedule import reminder
     from helpers.practice._learner.progress_file import ProgressFile, summary
     from helpers.practice._learner.sittings import bookmarked
 
@@ -31,6 +32,7 @@ __all__ = [
     "notebook_path",
     "notebook_text",
     "progress",
+    "reminder",
     "review",
     "solution",
     "summary",

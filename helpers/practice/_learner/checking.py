@@ -117,6 +117,8 @@ def solution(exercise: str) -> None:
 
 def progress() -> None:
     """Show which exercises you have passed, and which comes next in the set in hand."""
+    from helpers.practice._learner.drills.schedule import reminder  # A check need not wait for it.
+
     folder, notebook = enclosing_work_folder(), open_notebook()
     in_hand = [notebook.stem.partition("_")[0] if notebook else "", *_sets_asked_about[-1:]]
     if folder is None:
@@ -127,6 +129,8 @@ def progress() -> None:
         print(summary(ProgressFile(folder).read(), in_hand))
     except OSError as error:
         print(f"Your progress cannot be read: {error}")
+    if line := reminder(folder):
+        print(line)
 
 
 def use_master(path: str | Path) -> None:

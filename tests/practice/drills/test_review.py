@@ -8,7 +8,7 @@ from random import Random
 
 import pytest
 
-from helpers.practice import review
+from helpers.practice import progress, review
 from helpers.practice._learner.drills import history, schedule
 from helpers.practice._learner.drills.catalogue import keys_of
 from helpers.practice._learner.drills.history import History
@@ -110,7 +110,10 @@ def test_review_says_when_to_come_back_and_then_asks(go_to, capsys, monkeypatch)
     answer(keys_of("00"))
     review()
     assert capsys.readouterr().out.endswith("Come back tomorrow.\n")
+    assert schedule.reminder() == ""
     go_to(1)
+    progress()
+    assert "Due for review: 6 questions." in capsys.readouterr().out
     monkeypatch.setattr("builtins.input", lambda prompt: "q")
     review()
     assert "Question 1 of 6, from lesson 00." in capsys.readouterr().out

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from random import Random
 
-from helpers._backends import embedded_client
 from helpers.practice._authoring import Draw
 from helpers.practice._learner.drills.kinds import (
     applications,
@@ -58,6 +57,8 @@ def keys_of(lesson: str) -> list[str]:
 
 def make_question(key: str, seed: int | str) -> Question:
     """The same arguments give the same question. Its commands run on a new, private server."""
+    from helpers._backends import embedded_client  # Slow, and progress() has no need of it.
+
     lesson, kind = key.split("/")
     desk = Desk(lambda clock: embedded_client(clock=clock))
     return LESSONS[lesson][kind](Draw(Random(f"{key}/{seed}")), desk)

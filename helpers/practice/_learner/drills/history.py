@@ -5,6 +5,7 @@ import warnings
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
 from typing import Any, Self
 
 from helpers._system import enclosing_work_folder
@@ -48,8 +49,8 @@ class Memory:
 class History:
     """A file that cannot be used never stops a drill."""
 
-    def __init__(self) -> None:
-        folder = enclosing_work_folder()
+    def __init__(self, folder: Path | None = None) -> None:
+        folder = folder or enclosing_work_folder()
         self._file = ProgressFile(folder) if folder else None
 
     def memories(self) -> dict[str, Memory]:

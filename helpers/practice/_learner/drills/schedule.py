@@ -1,6 +1,7 @@
 """Which kinds of question a round asks, and in what order."""
 
 from collections import Counter
+from pathlib import Path
 from random import Random
 
 from helpers.practice._learner.drills.catalogue import LESSONS, keys_of
@@ -25,6 +26,14 @@ def review_round(history: History, chance: Random) -> list[str]:
     due = sorted((key for key in due if key not in missed), key=lambda key: memories[key].due)
     new = [key for key in keys if key not in memories]
     return [*_in_turns(missed), *_in_turns(due), *_in_turns(new)][:REVIEW_LENGTH]
+
+
+def reminder(folder: Path | None = None) -> str:
+    """A line for the end of a progress report, or "" if nothing that was asked before is due."""
+    history = History(folder)
+    memories = history.memories()
+    due = sum(memories[key].due <= today() for key in _keys_begun(history) if key in memories)
+    return f"Due for review: {due} question{'s' * (due > 1)}. Run review() in a cell." * bool(due)
 
 
 def nothing_due(history: History) -> str:

@@ -65,7 +65,7 @@ function render({ model, el }) {
     }
   };
 
-  // Take the keyboard on first being seen, unless the learner is in the middle of typing elsewhere.
+  // Take the keyboard if the drill opens in sight, unless the learner is in the middle of typing elsewhere.
   const watcher = new IntersectionObserver((entries) => {
     if (!entries.some((entry) => entry.isIntersecting)) return;
     watcher.disconnect();
@@ -74,6 +74,7 @@ function render({ model, el }) {
     if (!isTyping && model.get("screen").number === 1) box.focus();
   });
   watcher.observe(el);
+  setTimeout(() => watcher.disconnect(), 3000);
 
   draw();
   model.on("change:screen", draw);
