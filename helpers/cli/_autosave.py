@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-#: A tick of labextensions/keeping-score-autosave, and a slow save.
+#: A tick of the extension in labextensions/, and a slow save.
 QUIET_SECONDS = 4
 MOST_WAITS = 4
 

@@ -10,8 +10,17 @@ from helpers.cli._notebooks import WIDGET_VIEW
 class CourseContents(AsyncLargeFileManager):
     """Opens a saved widget as its still picture, since the live one died with its kernel."""
 
-    async def get(self, *args: Any, **options: Any) -> dict[str, Any]:
-        model: dict[str, Any] = await super().get(*args, **options)
+    # Jupytext passes require_hash on only if it is named here. Without a hash, a save can miss
+    # that the file has changed on disk.
+    async def get(
+        self,
+        path: str,
+        content: bool = True,
+        type: str | None = None,
+        format: str | None = None,
+        require_hash: bool = False,
+    ) -> dict[str, Any]:
+        model: dict[str, Any] = await super().get(path, content, type, format, require_hash)
         if model["type"] == "notebook" and model["content"]:
             for cell in model["content"]["cells"]:
                 for output in cell.get("outputs", []):

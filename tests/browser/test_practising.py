@@ -183,6 +183,8 @@ def test_saves_never_clash_and_a_true_conflict_is_raised_once(lab):
         page.evaluate(OVERLAPPING_SAVES)
         assert page.locator(".jp-Dialog").count() == 0
 
+        wait_until(lambda: not page.evaluate(f"() => {PANEL}.model.dirty"), "the last save")
+        page.evaluate(f"() => {PANEL}.context.save()")  # It waits for any that is under way.
         write(lab, name, "theirs")
         page.keyboard.type(" and later")
         page.get_by_role("button", name="Cancel").click()

@@ -20,29 +20,43 @@
     scrollIfOurs();
   }
 
-  // The course saves every second. Two saves at once would take each other for someone else's
-  // edit, and ask the learner whether to overwrite it.
-  const queued = new WeakSet();
-  function saveOneAtATime(context) {
-    if (!context?.save || queued.has(context)) return;
-    queued.add(context);
+  // `reset` and `check` can see only the disk, so it is kept a second behind the screen. JupyterLab's
+  // own timer cannot be set so short: it lets saves overlap, which it then takes for someone else's
+  // edit, and it asks about a true conflict again at every tick.
+  const watched = new WeakMap();
+
+  function watch(context) {
+    const state = { saves: 0, failed: false };
     const save = context.save.bind(context);
-    let running = Promise.resolve();
-    let waiting = null;
+    let previous = Promise.resolve();
+    // Ctrl+S comes through here as well, and so waits for its turn.
     context.save = () => {
-      const begin = () => {
-        waiting = null;
-        return (running = save());
-      };
-      return (waiting ??= running.then(begin, begin));
+      state.saves += 1;
+      const saving = previous.then(save);
+      previous = saving.catch(() => (state.failed = true)).finally(() => (state.saves -= 1));
+      return saving;
     };
+    watched.set(context, state);
+  }
+
+  function saveChanges(app) {
+    if (!app.commands.isToggled("docmanager:toggle-autosave")) return;
+    for (const { context } of app.shell.widgets("main")) {
+      if (!context?.isReady || !context.path.endsWith(".ipynb")) continue;
+      if (!watched.has(context)) watch(context);
+      const state = watched.get(context);
+      // After a failure or a cancelled dialog, wait until the learner has saved or reloaded.
+      state.failed &&= context.model.dirty;
+      const isDue = context.model.dirty && context.contentsModel?.writable;
+      if (isDue && !state.saves && !state.failed) context.save().catch(() => {});
+    }
   }
 
   const plugin = {
     id: "keeping-score:plugin",
     autoStart: true,
     activate(app) {
-      app.shell.currentChanged.connect((shell) => saveOneAtATime(shell.currentWidget?.context));
+      setInterval(saveChanges, 1000, app);
       returnToBookmark(app);
     },
   };
