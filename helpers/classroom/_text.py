@@ -29,8 +29,15 @@ def folded(text: str) -> str:
 
 def as_number(text: str) -> float | None:
     """With a decimal point or a decimal comma."""
-    is_number = re.fullmatch(r"[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+", text.strip())
-    return float(text.replace(",", ".")) if is_number else None
+    text = unicodedata.normalize("NFKC", text).strip().replace(",", ".")
+    is_number = re.fullmatch(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-][0-9]{1,2})?", text)
+    return float(text) if is_number else None
+
+
+def plain_id(text: str) -> str:
+    """A spreadsheet may have made 1234 into 1,234 or 1234.0."""
+    match = re.fullmatch(r"(\d+|\d{1,3}(?:[,. '’]\d{3})+)(?:[.,]00?)?", text)
+    return re.sub(r"\D", "", match[1]) if match else text
 
 
 def figure(points: float | None, decimals: int = 2) -> str:

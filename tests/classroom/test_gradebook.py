@@ -101,6 +101,11 @@ def test_the_column_is_never_guessed_among_several(book):
     assert book(text, column="week 1").describe() == "the Canvas column 'Week 1 (8)'"
 
 
+def test_a_maximum_that_is_no_number_is_refused(book):
+    with pytest.raises(ClassroomError, match="does not give one number"):
+        book(CANVAS.format("", "").replace("3.00", "n/a"))
+
+
 def test_other_files_are_refused(book):
     with pytest.raises(ClassroomError, match="neither a Canvas"):
         book("name,mark,note\nada,1,\n")

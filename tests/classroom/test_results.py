@@ -150,7 +150,7 @@ def test_a_run_cut_short_while_writing_is_not_taken_for_an_edit(graded, monkeypa
                 "Week 1",
                 "",
                 "points\tstudent\tcomment\texercise",
-                " .5\t102 \tClose, Zoë, but <no>\tsquare",
+                " 5E-01\t102.0 \tClose, Zoë, but <no>\tsquare",
             ],
             "utf-16",
         ),

@@ -12,7 +12,7 @@ from helpers.classroom._results.gradebook import Gradebook
 from helpers.classroom._results.record import Record, copy_name, digest_of
 from helpers.classroom._results.sheets import ADJUSTMENTS, Sheet, read_grades
 from helpers.classroom._results.standings import TOTAL, Standing, Standings
-from helpers.classroom._text import as_number, figure, folded
+from helpers.classroom._text import as_number, figure, folded, plain_id
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,7 @@ def adopt(
             if not before or before.score != old.points:  # That row is as new as the edit.
                 raise ClassroomError(f"{what}, but {old.line.where} gives {ours}. Make them agree.")
         made[each, edit.item] = edit
-        cells = {"points": edit.text.replace(",", ".")}
+        cells = {"points": figure(as_number(edit.text), 6) or edit.text}
         if not old:
             cells |= {"student": each.label, "exercise": edit.item}
         sheet = sheet.with_rows([cells], old.line if old else None)
@@ -145,7 +145,7 @@ def _copies_if_edited(folder: Path, record: Record, name: str) -> list[Path]:
 
 
 def _label(row: dict[str, str]) -> str:
-    return f"{row['student']} ({row['id']})" if row["id"] else row["student"]
+    return f"{row['student']} ({plain_id(row['id'])})" if row["id"] else row["student"]
 
 
 def _same(one: str, other: str) -> bool:

@@ -11,7 +11,7 @@ from helpers.classroom._results.people import Person
 from helpers.classroom._results.record import Settings
 from helpers.classroom._results.sheets import MAX_BYTES
 from helpers.classroom._results.submissions import CANVAS, MOODLE
-from helpers.classroom._text import as_number, figure, folded
+from helpers.classroom._text import as_number, figure, folded, plain_id
 
 _CANVAS_ASSIGNMENT = re.compile(r"(.*) \(\d+\)")
 # "Participant 123" in any language. German leaves the space out.
@@ -107,7 +107,7 @@ class Gradebook:
             return False
         self._comments: int | None = None
         ids = {number: cells[self._id_column] for number, cells in below.items()}
-        self._ids = {number: _plain_id(text) for number, text in ids.items() if text}
+        self._ids = {number: plain_id(text) for number, text in ids.items() if text}
         offered = [i for i, cell in enumerate(self._header) if _CANVAS_ASSIGNMENT.fullmatch(cell)]
         found = self._columns_called(column or title)
         if not found and not column and len(offered) == 1:
@@ -116,7 +116,11 @@ class Gradebook:
         self._choose(found, column or title, offered)
         # Points Possible is known by its place, above the students, whatever its label says.
         above = self._rows[top + 1 : min(self._ids, default=None)]
-        self._maxima = [c[self._column] for c in above if re.search(r"\d", c[self._column])]
+        self._maxima = [
+            cells[self._column]
+            for cells in above
+            if re.search(r"\d", cells[self._column]) or "points possible" in map(folded, cells)
+        ]
         return True
 
     def _read_moodle(self, column: str) -> bool:
@@ -193,9 +197,3 @@ class Gradebook:
 
     def _cell(self, person: str, column: int) -> str:
         return self._rows[self._row_of[person]][column] if person in self._row_of else ""
-
-
-def _plain_id(text: str) -> str:
-    """A spreadsheet may have made 1234 into 1,234 or 1234.0."""
-    match = re.fullmatch(r"(\d+|\d{1,3}(?:[,. '’]\d{3})+)(?:[.,]00?)?", text)
-    return re.sub(r"\D", "", match[1]) if match else text

@@ -10,7 +10,7 @@ from pathlib import Path
 from helpers._system import Table, TextFile, read_table, read_text
 from helpers.classroom._marks import ClassroomError
 from helpers.classroom._results.record import digest_of
-from helpers.classroom._text import folded, spreadsheet_text
+from helpers.classroom._text import folded, plain_id, spreadsheet_text
 
 MAX_BYTES = 50_000_000
 ADJUSTMENTS, EXTENSIONS, GROUPS = "adjustments.csv", "extensions.csv", "groups.csv"
@@ -92,6 +92,7 @@ class Sheet:
 
     def _line(self, where: str, number: int, row: list[str]) -> Line:
         cells = {column: "".join(row[at : at + 1]).strip() for column, at in self._at.items()}
+        cells["student"] = plain_id(cells["student"])
         extra = row[self._width :]
         has_commas = self._table.delimiter == ","
         if any(map(str.strip, extra)):
@@ -119,7 +120,7 @@ def _split(kind: str, file: TextFile) -> Table:
 
 def _header(kind: str, cells: list[str]) -> dict[str, int]:
     """Where each column is, if these are the headings."""
-    headings, found = [folded(cell) for cell in cells], {}
+    headings, found = [*map(_heading, cells)], {}
     for column, names in _COLUMNS[kind].items():
         if places := [headings.index(name) for name in names if name in headings]:
             found[column] = places[0]
@@ -164,4 +165,4 @@ def read_grades(path: Path) -> list[dict[str, str]]:
 
 
 def _heading(cell: str) -> str:
-    return cell if "/" in cell else folded(cell)
+    return cell if "/" in cell else folded(cell).replace(" ", "_")
