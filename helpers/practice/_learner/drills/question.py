@@ -84,7 +84,7 @@ class Desk:
         return self.ask(_REPLY, self.run(command), explanation)
 
     def _scores(self) -> frozenset[tuple[str, float]]:
-        pairs = set()
+        pairs: set[tuple[str, float]] = set()
         for key in self.r.scan_iter(_type="zset"):
             pairs.update(map(tuple, self.r.zrange(key, 0, -1, withscores=True)))
         if self._script and self._script[-1][0].startswith("ZPOP"):
