@@ -849,3 +849,12 @@ def _(r, key, number, size):
     scores = [score for _, score in entries]
     rows = [(scores.index(score) + 1, player, score) for player, score in entries]
     return rows[(number - 1) * size :]
+
+
+@page.wrong("Only equal scores share a rank")
+def _(r, key, number, size):
+    entries = r.zrevrange(key, (number - 1) * size, number * size - 1, withscores=True)
+    pipe = r.pipeline()
+    for _, score in entries:
+        pipe.zcount(key, f"({score:f}", "+inf")
+    return [(ahead + 1, *entry) for ahead, entry in zip(pipe.execute(), entries, strict=True)]

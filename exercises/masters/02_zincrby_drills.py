@@ -545,6 +545,14 @@ def _(r, player, score, size):
     return r.zscore("hall", player) is not None
 
 
+@fame.wrong("even one that brings no new best")
+def _(r, player, score, size):
+    if (best := r.zscore("hall", player)) is not None and best >= score:
+        return True
+    pipe = r.pipeline().zadd("hall", {player: score}, gt=True).zremrangebyrank("hall", 0, -size - 1)
+    return pipe.zscore("hall", player).execute()[-1] is not None
+
+
 # ---------------------------------------------------------------------------------------------
 trial = Exercise(
     "record_trial",

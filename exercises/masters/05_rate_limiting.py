@@ -889,6 +889,17 @@ def _(r, player, cost, now):
     return 0
 
 
+@stamina.wrong("Round neither the time")
+def _(r, player, cost, now):
+    script = """
+        local full_at = math.max(ARGV[2], redis.call('GET', KEYS[1]) or 0) + ARGV[1] / 2
+        if full_at - ARGV[2] > 5 then return (full_at - ARGV[2] - 5) * 1000 end
+        redis.call('SET', KEYS[1], full_at, 'EX', 6)
+        return 0
+    """
+    return None if cost > 10 else r.eval(script, 1, f"s:{player}", cost, round(now, 2)) / 1000
+
+
 # ---------------------------------------------------------------------------------------------
 post = Exercise(
     "allow_post",

@@ -746,6 +746,18 @@ def _(r, share_id, article):
     return True
 
 
+@unshare.wrong("must still be taken back")
+def _(r, share_id, article):
+    lock, entry = r.lock("unsharing", timeout=5), f"{share_id}:{article}"
+    if not lock.acquire(blocking=False):
+        return False
+    if found := r.zscore("log", entry) is not None:
+        pipe = r.pipeline().zrem("log", entry).zincrby("totals", -1, article)
+        pipe.zremrangebyscore("totals", "-inf", 0).execute()
+    lock.release()
+    return found
+
+
 # ---------------------------------------------------------------------------------------------
 count = Exercise(
     "count_share",

@@ -707,3 +707,21 @@ def _(r, day, batch_id, sales):
         pipe = r.pipeline().incr(f"{day}:orders").zincrby(f"{day}:hats", 1, hat)
         pipe.setbit(f"{day}:buyers", user_id, 1).execute()
     return True
+
+
+@batch.wrong("Names travel as arguments")
+def _(r, day, batch_id, sales):
+    if not all(0 <= user_id <= 999_999 for _, user_id in sales):
+        raise ValueError("bad user_id")
+    script = """
+        if redis.call('SADD', KEYS[1], ARGV[1]) == 0 then return 0 end
+        for i = 2, #ARGV do
+            local hat, user_id = string.match(ARGV[i], '(.-):(.*)')
+            redis.call('INCR', KEYS[2])
+            redis.call('ZINCRBY', KEYS[3], 1, hat)
+            redis.call('SETBIT', KEYS[4], user_id, 1)
+        end
+        return 1
+    """
+    keys = [f"{day}:{name}" for name in ["batches", "orders", "hats", "buyers"]]
+    return r.eval(script, 4, *keys, batch_id, *[f"{hat}:{who}" for hat, who in sales]) == 1

@@ -562,6 +562,17 @@ def _(r, caller, path, now):
     return (200, None) if count <= 3 else (429, math.ceil(60 - now % 60))
 
 
+@admit.wrong("As a minute opens")
+def _(r, caller, path, now):
+    script = """
+        local count = redis.call('INCR', KEYS[1])
+        redis.call('EXPIRE', KEYS[1], 60)
+        return count > 3 or not redis.call('ZINCRBY', KEYS[2], 1, ARGV[1])
+    """
+    refused = r.eval(script, 2, f"calls:{caller}:{int(now // 60)}", "hits", path)
+    return (429, math.ceil(-now % 60)) if refused else (200, None)
+
+
 # ---------------------------------------------------------------------------------------------
 capped = Exercise(
     "count_with_bounds",

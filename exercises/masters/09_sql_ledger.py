@@ -394,6 +394,13 @@ def _(r, awards):
     return sorted(name for name in expected | found if expected.get(name, 0) != found.get(name, 0))
 
 
+@drift.wrong("not even on 0")
+def _(r, awards):
+    scores, bookmark = r.pipeline().zrange(BOARD, 0, -1, withscores=True).get(BOOKMARK).execute()
+    expected, found = add_up(awards[: int(bookmark or 0)]), dict(scores)
+    return sorted(name for name in expected | found if expected.get(name, 0) != found.get(name))
+
+
 # ---------------------------------------------------------------------------------------------
 restore = Exercise(
     "restore",

@@ -547,6 +547,14 @@ def _(r, keys, slots):
     return total
 
 
+@day.wrong("A counter goes up to 255")
+def _(r, keys, slots):
+    pipe = r.pipeline()
+    for key in keys:
+        pipe.execute_command("BITFIELD", key, *[w for n in slots for w in ("GET", "i8", n * 8)])
+    return sum(map(min, pipe.execute()))
+
+
 # ---------------------------------------------------------------------------------------------
 top = Exercise(
     "day_top",

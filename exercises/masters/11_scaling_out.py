@@ -1100,3 +1100,20 @@ def _(r, partition, messages):
         pipe.zincrby(f"board:{{{partition}}}", 1, article)
     pipe.set(f"next:{{{partition}}}", max(bookmark, messages[-1][0] + 1)).execute()
     return len(new)
+
+
+@batch.wrong("Offsets with gaps")
+def _(r, partition, messages):
+    script = """
+        local counted = 0
+        for i = 1, #ARGV, 2 do
+            if ARGV[i] == (redis.call('GET', KEYS[1]) or '0') then
+                redis.call('ZINCRBY', KEYS[2], 1, ARGV[i + 1])
+                redis.call('INCR', KEYS[1])
+                counted = counted + 1
+            end
+        end
+        return counted
+    """
+    flat = [part for message in messages for part in message]
+    return r.eval(script, 2, f"next:{{{partition}}}", f"board:{{{partition}}}", *flat)

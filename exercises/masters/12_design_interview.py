@@ -882,3 +882,19 @@ def _(r, user, article):
         r.zincrby(f"totals:{window}", -1, article)
         r.zremrangebyscore(f"totals:{window}", "-inf", 0)
     return left
+
+
+@unshare.wrong("A reader with other shares")
+def _(r, user, article):
+    script = """
+        if redis.call('ZREM', 'shared:' .. ARGV[1], ARGV[2]) == 0 then return nil end
+        local left = {}
+        for _, window in ipairs({86400, 3600, 300}) do
+          if redis.call('ZREM', 'log:' .. window, ARGV[1] .. ':' .. ARGV[2]) == 0 then break end
+          redis.call('ZINCRBY', 'totals:' .. window, -1, ARGV[2])
+          redis.call('ZREMRANGEBYSCORE', 'totals:' .. window, 0, 0)
+          table.insert(left, 1, window)
+        end
+        return left
+    """
+    return r.eval(script, 0, user, article)

@@ -24,10 +24,11 @@ NAMES = ("ada", "tips:dive:2", 'Sou\'wester "Zoë"', "007", "a1-b2_c.d/e", " 50%
 LARGE = 123_456_789_012_345
 # The fractions are exact in binary, so that sums do not depend on their order.
 SCORES = (10, 0, -20, 49.75, 1 / 1024, -0.5, LARGE)
+# Simplest first, because a failure shrinks towards the first.
 BOARD_SCORES = (
-    (50, 40, 30, 20, 10),
     (),
     (10,),
+    (30, 20, 10),
     (10, 10, 10, 10, 10),
     (30, 20, 20, 20, 10, 10),
     (5, 0, 0, -5, -20),
