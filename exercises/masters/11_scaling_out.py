@@ -858,8 +858,9 @@ def _(draw):
 @rescue.also_right
 def _(r):
     script = """
-        local entry = redis.call('XAUTOCLAIM', KEYS[1], 'counters', 'heir', 0, 0, 'COUNT', 1)[2][1]
-        if not entry then return false end
+        local oldest = redis.call('XPENDING', KEYS[1], 'counters')[2]
+        if not oldest then return false end
+        local entry = redis.call('XRANGE', KEYS[1], oldest, oldest)[1]
         redis.call('XACK', KEYS[1], 'counters', entry[1])
         redis.call('ZINCRBY', KEYS[2], 1, entry[2][2])
         return entry[2][2]
@@ -1014,8 +1015,7 @@ def _(draw):
 
     Nobody may move the bookmark between your reading it and your writing.
     """
-    start = draw.each([0, 1])
-    yield together(call(0, stretch(0, 2)), call(0, stretch(start, 3)))
+    yield together(call(0, stretch(0, 2)), call(0, stretch(0, draw.each([3, 2]))))
 
 
 @batch.check(cases=1)

@@ -88,7 +88,9 @@ class _Python:
                 yield from self._in_f_string(node)
             else:
                 yield from self._of(node)
-                nodes += (child for child in ast.iter_child_nodes(node) if not _is_harmless(child))
+                # Idle time is real time, so a millisecond more would pass or fail by chance.
+                if getattr(node, "arg", "") != "min_idle_time":
+                    nodes += (part for part in ast.iter_child_nodes(node) if not _is_harmless(part))
 
     def _of(self, node: ast.AST) -> Iterator[Edit]:
         match node:
@@ -123,6 +125,8 @@ class _Python:
                 yield from ((*self._span(test), text) for text in ("True", "False"))
             case ast.Expr(ast.Call()):
                 yield *self._span(node), "pass"
+            case ast.keyword("min_idle_time", value):
+                yield *self._span(value), "600_000"
             case ast.Call():
                 yield from self._in_call(node)
 

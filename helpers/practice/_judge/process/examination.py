@@ -6,7 +6,6 @@ from contextlib import suppress
 from random import Random
 
 from helpers.practice._authoring import (
-    START,
     Check,
     Dealer,
     Draw,
@@ -28,7 +27,6 @@ from helpers.practice._judge.verdict import Status, Verdict
 MAX_SCHEDULES = 100
 RUNS_PER_CASE = 4
 SHRINK_RUNS = 200
-REAL_SERVER_TRIES = 3
 #: How far a check may go past its number of cases, to deal every edge.
 MAX_EXTRA_CASES = 100
 #: A whole examination may take this many times the patience for one call.
@@ -132,8 +130,9 @@ class Examination:
         schedules: deque[list[int]] = deque([[]])
         for _ in range(MAX_SCHEDULES):
             schedule = schedules.popleft()
+            self._trial = Trial(self._exercise, self._check, self._stage, schedule)
             self._runs += 1
-            if failure := self._play(steps, schedule):
+            if failure := self._trial.run(steps):
                 return failure
             if time.monotonic() > self._deadline:
                 text = f"Checking took over {TOTAL_PATIENCE * self.patience:g} s, and was stopped."
@@ -145,15 +144,6 @@ class Examination:
                 return None
         self._cut_short = True
         return None
-
-    def _play(self, steps: list[Step], schedule: list[int]) -> Failure | None:
-        # A real server's TTLs run on, so on a busy machine a key can go a moment early.
-        for _ in range(REAL_SERVER_TRIES if self.server.is_real else 1):
-            self._trial = Trial(self._exercise, self._check, self._stage, schedule)
-            failure = self._trial.run(steps)
-            if not (failure and failure.status is Status.FAILED and self.server.now > START):
-                break
-        return failure
 
     def _explain(self, failure: Failure, draw: Draw, steps: list[Step]) -> Verdict:
         if failure.status is Status.NOT_ATTEMPTED:
