@@ -26,6 +26,7 @@ def pytest_addoption(parser):
         action="store_true",
         help="fail a test whose program is missing instead of skipping it; implies --thorough",
     )
+    parser.addoption("--by-hand", action="store_true", help="do every lesson by keys and mouse")
     parser.addoption("--thorough", action="store_true", help="also run the slow, exhaustive tests")
 
 

@@ -110,6 +110,18 @@ class Notebook:
         self.settle()
         self.page.get_by_text("Loading widget...").first.wait_for(state="detached")
 
+    def run_cells(self, start, end):
+        self.page.evaluate(
+            f"""async ([start, end]) => {{
+                {PANEL}.content.deselectAll();
+                {PANEL}.content.activeCellIndex = start;
+                {PANEL}.content.extendContiguousSelectionTo(end - 1);
+                await jupyterapp.commands.execute('notebook:run-cell');
+            }}""",
+            [start, end],
+        )
+        self.settle()
+
     def run_cell(self, containing, typed=None):
         """Run the first code cell with this text, retyped if asked, and return its output."""
         number = self.page.evaluate(

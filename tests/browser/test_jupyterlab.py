@@ -1,5 +1,7 @@
 """Every lesson, in a real browser, launched by the real `keeping-score start`."""
 
+from itertools import pairwise
+
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
@@ -50,22 +52,25 @@ def test_the_printed_address_opens_the_first_lesson_with_no_pop_up(lab):
 
 
 @pytest.mark.parametrize("lesson", lessons(), ids=lambda path: path.stem)
-def test_a_learner_works_through_the_lesson_by_keys_and_mouse(lab, lesson):
+def test_each_sitting_runs_and_its_widgets_respond(lab, lesson, pytestconfig):
+    """Keys and clicks are slow, so they drive every lesson only under --by-hand."""
+    by_hand = lesson == lessons()[0] or pytestconfig.getoption("--by-hand")
     cells = enumerate(read_notebook(lesson).cells)
     widgets = [n for n, cell in cells if cell.cell_type == "code" and shows(cell, WIDGET_VIEW)]
     with lab.open(f"notebooks/{lesson.name}") as notebook:
         learner = Learner(notebook)
-        learner.select(0)
+        starts = learner.tagged("sitting")
         # A widget is tried in its own sitting, since the next one empties the database.
-        for end in [*learner.tagged("sitting")[1:], len(learner.cells)]:
-            start = learner.active
-            learner.work_until(end)
+        for start, end in pairwise([*starts, len(learner.cells)]):
+            if by_hand:
+                learner.select(start)
+                learner.work_until(end)
+            else:
+                notebook.run_cells(start, end)
             for position in range(start, end):
                 if position in widgets:
-                    learner.node(position).locator(".ks-frame").wait_for()
+                    learner.node(position).locator(".ks-frame").first.wait_for()
                     assert unresponsive(notebook, learner.node(position)) == []
-            if end < len(learner.cells):
-                learner.select(end)
         assert notebook.problems() == []
 
 

@@ -52,10 +52,16 @@
     }
   }
 
+  // A lesson's Markdown cannot carry styles, and a bare "Why?" is easy to miss.
+  const FOLDS = `
+    .jp-RenderedMarkdown details { border-left: 4px solid #56b4e9; padding: 6px 12px; margin-bottom: 1em }
+    .jp-RenderedMarkdown summary { font-weight: bold; cursor: pointer }`;
+
   const plugin = {
     id: "keeping-score:plugin",
     autoStart: true,
     activate(app) {
+      document.head.append(Object.assign(document.createElement("style"), { textContent: FOLDS }));
       setInterval(saveChanges, 1000, app);
       returnToBookmark(app);
     },
