@@ -3,6 +3,7 @@
 Only on Linux: Windows cannot fork, and macOS's system libraries are not safe in a copy.
 """
 
+import gc
 import json
 import os
 import signal
@@ -100,6 +101,7 @@ class _Copy:
 def _serve(module: str) -> None:
     if sys.platform == "linux":
         main = import_module(module).main
+        gc.freeze()  # Or each copy's first collection would touch, and so copy, every page.
         signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # The system collects the copies that end.
         line = socket.socket(fileno=os.dup(0))
         while True:

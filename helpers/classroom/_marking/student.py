@@ -32,6 +32,11 @@ _CELL = "<code cell "
 _MAGICS = ("env", "file", "run", "set_env", "writefile")
 
 
+# Every answer needs these, and their first use is slow. So a template pays for all its copies.
+inspect.getblock(["def f(): ...\n"])
+"localhost".encode("idna")
+
+
 def _nothing(*args: object, **kwargs: object) -> None:
     """Stands in for whatever would only show something, or run a magic or a shell line."""
 

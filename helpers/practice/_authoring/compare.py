@@ -58,7 +58,7 @@ def same_stored(expected: Any, actual: Any) -> bool:
         return isinstance(actual, Sketch) and close_to(0.03, 1)(len(expected), len(actual)) is True
     if isinstance(expected, ZSet):
         scores = {str(member): score for member, score in expected.items()}
-        return isinstance(actual, ZSet) and same(scores, actual)
+        return isinstance(actual, ZSet) and (scores == actual or same(scores, actual))
     if isinstance(expected, Bits):
         return isinstance(actual, Bits) and expected == actual
     if isinstance(expected, dict):

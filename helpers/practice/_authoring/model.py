@@ -19,6 +19,9 @@ class ZSet(dict[str, float]):
         """(member, score) pairs in the order of ZRANGE with REV, which reverses ties too."""
         return self.ascending()[::-1]
 
+    def __deepcopy__(self, memo: object) -> "ZSet":
+        return ZSet(self)  # The judge makes a copy at every call, and nothing in it can change.
+
 
 class Bits(set[int]):
     """A bitmap: the set of offsets whose bit is 1."""

@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Collection, Hashable
+from copy import deepcopy
 from typing import Any
 
 import redis
@@ -18,6 +19,12 @@ _REFUSED = frozenset(
     b"ACL AUTH CLIENT CONFIG DEBUG HELLO MIGRATE MONITOR MOVE PSUBSCRIBE"
     b" QUIT REPLICAOF RESET RESTORE SELECT SHUTDOWN SLAVEOF SSUBSCRIBE SUBSCRIBE SWAPDB".split()
 )
+# The commonest commands that change nothing. After any other, the contents are read afresh.
+_READS = frozenset(
+    b"BITCOUNT BITPOS EXISTS GET GETBIT HGET HGETALL HMGET MGET PTTL SCARD SISMEMBER SMEMBERS TTL"
+    b" ZCARD ZCOUNT ZMSCORE ZRANGE ZRANGEBYSCORE ZRANK ZREVRANGE ZREVRANGEBYSCORE ZREVRANK ZSCORE"
+    b" MULTI WATCH UNWATCH".split()
+)
 _SCRIPT_PLACE = re.compile(r" script: \w+, on @user_script:\d+\.$")
 # In milliseconds. A deadline that follows the judge's clock is stored further off than this.
 _REAL_DEADLINES = 10**13
@@ -32,13 +39,17 @@ class Server:
         self.busy_since: float | None = None
         self.is_real = port is not None
         self._connections: dict[Hashable, Any] = {}
+        #: Each key's value and TTL as they were last read, until something may have changed them.
+        self._seen: dict[bytes, tuple[Any, int]] | None = None
         if port is None:
             self._embedded = EmbeddedServer(lambda: self.now)
-            self._r: Client = self._embedded.client(driver_info=None)
+            self._pooled = self._embedded.client(driver_info=None)
+            # Going to the pool and back costs more than most commands.
+            self._r: Client = self._pooled.client()
         else:
             self._real = RealDatabase(f"redis://{LOOPBACK}:{port}/0", private=True)
             self._real.clock = lambda: self.now
-            self._r = self._real.client(decode_responses=False)
+            self._r = self._pooled = self._real.client(decode_responses=False)
             self._direct = self._real.address.client(decode_responses=False)
             self._r.function_flush()  # They are left from another answer.
 
@@ -51,6 +62,8 @@ class Server:
         """An answer's command. An error comes back as a value."""
         if command[0].upper() in _REFUSED:
             return redis.ResponseError(f"{command[0].decode()} is not available in exercises")
+        if command[0].upper() not in _READS:
+            self._seen = None
         if connection not in self._connections:
             if len(self._connections) >= MAX_CONNECTIONS:
                 self._connections.pop(next(iter(self._connections))).disconnect()
@@ -74,16 +87,17 @@ class Server:
     def close(self) -> None:
         self.hang_up(list(self._connections))
         self._r.close()
+        self._pooled.close()
         if self.is_real:
             self._direct.close()
             self._real.close()
 
     def reset(self) -> None:
         self._r.flushdb()
-        self.now = START
+        self.now, self._seen = START, None
 
     def advance(self, seconds: float) -> None:
-        self.now += seconds
+        self.now, self._seen = self.now + seconds, None
         if self.is_real:
             self._real.expire_due_keys()
             for key in self._direct.keys("*"):  # A Function sets its TTLs in real time.
@@ -91,6 +105,7 @@ class Server:
                     self._direct.pexpire(key, left - round(seconds * 1000))
 
     def store(self, key: str, value: Any, ttl: float | None) -> None:
+        self._seen = None
         pipe = self._r.pipeline(transaction=False).delete(key)
         if not isinstance(value, dict | set | list):
             pipe.set(key, value)
@@ -123,14 +138,20 @@ class Server:
         """What is stored. Only ``model`` can tell which strings are meant as bitmaps."""
         db = Database()
         db.now = self.now
-        for raw in sorted(self._r.keys()):
+        if self._seen is None or self.is_real:  # A real server's TTLs run on.
+            self._seen = {
+                raw: (self._read(raw), self._r.pttl(raw)) for raw in sorted(self._r.keys())
+            }
+        for raw, (value, left) in self._seen.items():
             key = _text(raw)
-            db[key] = self._read(raw, model.get(key))
-            if (left := self._r.pttl(raw)) >= 0:
+            db[key] = (
+                _string(value, model.get(key)) if isinstance(value, bytes) else deepcopy(value)
+            )
+            if left >= 0:
                 db.expire(key, left / 1000)
         return db
 
-    def _read(self, key: bytes, expected: Any) -> Any:
+    def _read(self, key: bytes) -> Any:
         r = self._r
         match r.type(key):
             case b"zset":
@@ -147,10 +168,14 @@ class Server:
         if data.startswith(b"HYLL") and len(data) > 16:
             # Its items are gone for good, so stand-ins make up the count.
             return Sketch(map(str, range(min(r.pfcount(key), 1_000_000))))
-        if isinstance(expected, Bits):
-            ones = ((at, byte) for at, byte in enumerate(data) if byte)
-            return Bits(8 * at + bit for at, byte in ones for bit in range(8) if byte & 128 >> bit)
-        return data if isinstance(expected, bytes) else _text(data)
+        return data
+
+
+def _string(data: bytes, expected: Any) -> Any:
+    if isinstance(expected, Bits):
+        ones = ((at, byte) for at, byte in enumerate(data) if byte)
+        return Bits(8 * at + bit for at, byte in ones for bit in range(8) if byte & 128 >> bit)
+    return data if isinstance(expected, bytes) else _text(data)
 
 
 def _text(data: bytes) -> str:
