@@ -5,7 +5,7 @@ import pytest
 from helpers.classroom._marks import ClassroomError
 from helpers.classroom._results.gradebook import Gradebook
 from helpers.classroom._results.record import Settings
-from tests.classroom.course import ALL_WRONG, ONLY_BUMP, PERFECT, in_moodle
+from tests.classroom.course import ALL_WRONG, ONLY_BUMP, PERFECT, canvas, in_moodle
 
 CANVAS = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Essay (7),Quiz 1 (8),Current Score
@@ -99,6 +99,13 @@ def test_the_column_is_never_guessed_among_several(book):
     with pytest.raises(ClassroomError, match=r"--column: 'Essay \(7\)', 'Week 1 \(8\)'"):
         book(text)
     assert book(text, column="week 1").describe() == "the Canvas column 'Week 1 (8)'"
+
+
+def test_the_only_column_is_remembered_once_it_has_marks(desk):
+    desk.grade({"ana": PERFECT}, canvas(title="Week 1"))
+    desk.edit("gradebook.csv", "bo,A,", "bo,A,1")
+    desk.grade({"cy": PERFECT}, canvas(["3", "", "", ""], title="Week 1"))
+    assert desk.entered == ["3", "1", "3", ""]
 
 
 def test_a_maximum_that_is_no_number_is_refused(book):

@@ -101,6 +101,7 @@ def test_a_bad_answer_costs_only_its_own_points(marker, body, mistake):
 
 def test_magics_and_shell_lines_are_not_run(marker):
     cells = [
+        "%env A=1",
         f"%pip --version\n!echo shell > ran\nlisting = !echo shell > ran\n%time {'STEP = 1'}",
         "%%bash\necho shell > ran",
         "import os\nassert not os.listdir()",

@@ -96,6 +96,9 @@ def test_one_members_plain_file_counts_for_a_listed_group(desk):
         {"bo.ipynb": ONLY_BUMP, "cy.ipynb": PERFECT}, None, "--groups", desk.folder / "set.csv"
     )
     assert desk.scores == {"ana": "2", "bo": "2", "cy": "3"}
+    desk.edit("groups.csv", "ana", "di")
+    assert "groups.csv in" in desk.grade(None, None, "--groups", desk.folder / "set.csv")
+    assert "di" in (desk.out / "edited" / "2" / "groups.csv").read_text()
 
 
 @pytest.mark.parametrize(

@@ -65,6 +65,7 @@ class _Shell:
             ipython_dir=tempfile.mkdtemp(),
             user_module=self._module,
         )
+        names.clear()  # IPython has put its own get_ipython there, which would run anything.
         names.update(before)
         return shell
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from helpers._system import write_atomically
 from helpers.classroom._marks import ClassroomError
 from helpers.classroom._results.record import Record, digest_of, keep_copy
+from helpers.classroom._results.sheets import GROUPS
 
 GRADES, GRADEBOOK, ATTEMPTS = "grades.csv", "gradebook.csv", "attempts.csv"
 REPORT, ANSWERS, FEEDBACK_ZIP = "report.html", "answers.html", "feedback.zip"
@@ -31,6 +32,8 @@ def publish(
         for name, digest in present.items()
         if digest not in (*record.written.get(name, []), new.get(name))
     )
+    if GROUPS in sheets and (folder / GROUPS).exists():
+        edited += [GROUPS] * ((folder / GROUPS).read_bytes() != sheets[GROUPS])
     for name in edited:
         (copy := folder / "edited" / str(record.runs) / name).parent.mkdir(
             parents=True, exist_ok=True

@@ -25,9 +25,10 @@ from helpers.classroom._text import as_number, figure, safe_file_name
 UNSEEN = "unseen "
 
 
-def first_record(folder: Path, grader: Grader) -> Record:
+def first_record(folder: Path, grader: Grader, column: str) -> Record:
     """A record of whatever the folder holds, which for a new folder is nothing."""
     record = Record(grader.identity, grader.title, sum(item.points for item in grader.items))
+    record.settings.column = column
     if not (folder / GRADES).exists():
         return record
     rows, ids = read_grades(folder / GRADES), [item.id for item in grader.items]

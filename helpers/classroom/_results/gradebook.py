@@ -47,8 +47,12 @@ class Gradebook:
         self._row_of = {key: row for row, key in reversed(self._ids.items())}
         self.people = [self._person(key, row) for key, row in self._row_of.items()][::-1]
 
+    @property
+    def column(self) -> str:
+        return self._header[self._column]
+
     def describe(self) -> str:
-        text = f"the {self.system} column {self._header[self._column]!r}"
+        text = f"the {self.system} column {self.column!r}"
         scaled = f", scaled from {self._max_score} points to its {self._out_of:g}"
         if not any(self._maxima):
             return f"{text}, with raw points, because it states no maximum"

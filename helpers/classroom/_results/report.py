@@ -30,6 +30,7 @@ def flags_of(grader: Grader, standings: list[Standing]) -> dict[Standing, list[s
 def note_students(
     standings: list[Standing], flags: Mapping[Standing, list[str]], record: Record, lists: Attention
 ) -> None:
+    has_deadline = record.settings.deadline or record.settings.late_penalty
     for each in standings:
         who, attempt, claim = each.label, each.attempt, each.claim
         if each.status == TO_BE_MARKED:
@@ -49,9 +50,7 @@ def note_students(
             lists["Duplicate"].append(f"{who}: {count} were handed in, and {attempt.file} counts")
         if each.days_late:
             lists["Late"].append(who + f": {figure(each.penalty)} off" * bool(each.penalty))
-        if record.settings.deadline and not (
-            attempt.time or attempt.sender.upload or each.days_late
-        ):
+        if has_deadline and not (attempt.time or attempt.sender.upload or each.days_late):
             lists["No time is known, so not late"].append(who)
         is_by_hand = any(each.by_hand(item) is not None for item in each.adjustments)
         if is_by_hand and len(each.claims) > 1 and attempt.run == record.runs:

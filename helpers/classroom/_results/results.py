@@ -29,7 +29,7 @@ from helpers.classroom._results.record import (
 )
 from helpers.classroom._results.sheets import ADJUSTMENTS, EXTENSIONS, GROUPS, Sheet
 from helpers.classroom._results.standings import EXCUSED, MISSING, Standing, Standings
-from helpers.classroom._results.submissions import Submission, open_submissions
+from helpers.classroom._results.submissions import CANVAS, Submission, open_submissions
 from helpers.classroom._text import as_number, figure, printable
 
 _FAILED = "The grader failed, and any earlier mark stays"
@@ -64,7 +64,11 @@ def open_results(folder: Path, grader: Grader, settings: Mapping[str, Any]) -> I
 class Results:
     def __init__(self, folder: Path, grader: Grader, settings: Mapping[str, Any]) -> None:
         self._folder, self._grader = folder, grader
-        record = Record.load(folder) if (folder / RECORD).exists() else first_record(folder, grader)
+        record = (
+            Record.load(folder)
+            if (folder / RECORD).exists()
+            else first_record(folder, grader, settings.get("column", ""))
+        )
         if record.identity != grader.identity:
             raise ClassroomError(
                 f"{folder} holds the results of another assignment, {record.title}. "
@@ -91,6 +95,8 @@ class Results:
                 )
             self._book = self._gradebook(gradebook, gradebook.name)
             copy = keep_copy(self._folder, gradebook.read_bytes(), ".csv")
+            if self._book.system == CANVAS:  # Once it has marks, it could not be guessed again.
+                record.settings.column = self._book.column
             record.exports.append([gradebook.name, copy])
         elif record.exports:
             name, copy = record.exports[-1]
