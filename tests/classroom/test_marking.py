@@ -104,7 +104,7 @@ def test_magics_and_shell_lines_are_not_run(marker):
         "%env A=1",
         f"%pip --version\n!echo shell > ran\nlisting = !echo shell > ran\n%time {'STEP = 1'}",
         "%%bash\necho shell > ran",
-        "import os\nassert not os.listdir()",
+        "import os\nassert not os.path.exists('ran')",
         f"%%time\n{BUMP} * STEP",
         f"square?\n{SQUARE}",
     ]
@@ -302,9 +302,9 @@ def test_what_the_solution_would_suffer_too_is_a_blank(
     assert marks.reason.startswith("quiz/bump: ")
 
 
-def test_an_answer_that_the_embedded_server_cannot_serve_is_a_blank(marker, quiz):
+def test_an_answer_that_the_embedded_server_cannot_serve_is_a_blank(marker):
     marks = marker.mark([in_bump("r.info()"), SQUARE])
-    assert marks.points(quiz)[0] is None
+    assert points(marks)[0] is None
     assert "a limit of the stand-in" in marks.reason
 
 

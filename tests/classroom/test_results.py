@@ -229,6 +229,17 @@ def test_a_failure_of_the_grader_takes_no_mark_away(graded, warm_markers, monkey
     assert graded.entered == ["12", "4", "", ""]
 
 
+def test_work_that_cannot_be_judged_is_blank_until_a_person_marks_it(desk, handout):
+    desk.grade({ANA: handout})
+    desk.grade(
+        {"diazana_101_9002_a.ipynb": notebook("def bump(r, key, by):\n    r.info()")}, exit_code=1
+    )
+    assert desk.scores == {"diazana": ""}
+    desk.adjust("101,bump,1,")
+    desk.grade()
+    assert desk.scores == {"diazana": "1"}
+
+
 def test_another_assignment_and_a_second_run_at_once_are_refused(graded, master):
     before = graded.files
     with filelock.FileLock(graded.out / "record" / "lock"):

@@ -43,8 +43,10 @@ class Attempt:
     @property
     def worth(self) -> int:
         """Work never gives way to an untouched handout, nor that to a file that has no mark."""
-        has_no_mark = self.marks and self.marks.outcome is not Outcome.GRADED
-        return 0 if has_no_mark else 1 + bool(self.attempted)
+        outcome = self.marks.outcome if self.marks else Outcome.GRADED
+        if outcome is Outcome.GRADED:
+            return 3 if self.attempted else 1
+        return 2 if outcome is Outcome.GRADER_FAILURE and self.attempted else 0
 
 
 @dataclass

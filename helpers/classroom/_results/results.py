@@ -191,7 +191,12 @@ class Results:
         for attempt in record.attempts:
             if attempt.marks and not attempt.conditions and not _has_failed(attempt.marks):
                 attempt.conditions = batch.conditions
-        counting = {each.attempt for each in self._standings()[0].all}
+        standings = self._standings()[0].all
+        counting = {each.attempt for each in standings}
+        # Where a person has filled in what the grader could not, its failure no longer matters.
+        settled = {
+            e.attempt for e in standings if e.marks and _has_failed(e.marks) and e.score is not None
+        }
         due = [
             attempt
             for attempt in record.attempts
@@ -211,7 +216,8 @@ class Results:
             if not _has_failed(marks):
                 attempt.marks, attempt.conditions = marks, batch.conditions
                 continue
-            self._attention[_FAILED].append(f"{attempt.sender.label}: {marks.reason}")
+            if attempt not in settled:
+                self._attention[_FAILED].append(f"{attempt.sender.label}: {marks.reason}")
             attempt.conditions = "to be marked again"
             if not attempt.marks or _has_failed(attempt.marks):
                 attempt.marks = marks
