@@ -24,7 +24,7 @@ LIMITERS = {
     "Token bucket": TokenBucket,
 }
 SOURCES = ("steady", "burst 1", "burst 2")
-LEFT, PIXELS_PER_SECOND, LANE = 112, 3.6, 76
+LEFT, PIXELS_PER_SECOND, LANE = 12, 2.3, 92
 
 
 class Call(NamedTuple):
@@ -89,12 +89,12 @@ def _lanes(calls: list[Call], answers: dict[str, list[bool]]) -> str:
             f'<text x="{_x(second)}" y="{bottom + 14}" text-anchor="middle">{second} s</text>'
         )
     for lane, (name, allowed) in enumerate(answers.items()):
-        middle = LANE * lane + LANE // 2
-        parts.append(f'<text x="0" y="{middle + 4}">{escape(name)}</text>')
+        middle = LANE * lane + 54
+        parts.append(f'<text x="{LEFT + 4}" y="{middle - 40}">{escape(name)}</text>')
         parts.append(f'<path d="M{LEFT} {middle}H{right}" stroke="#888"/>')
         parts += _marks(calls, allowed, middle)
     return (
-        f'<svg viewBox="0 0 {right + 24} {bottom + 20}" style="width:100%;max-width:{right + 24}px"'
+        f'<svg viewBox="0 0 {right + 24} {bottom + 20}" style="width:100%;max-width:560px"'
         ' fill="currentColor" font-size="13" role="img" aria-label="A timeline for each limiter,'
         f' with allowed calls above it and refused calls below">{"".join(parts)}</svg>'
     )

@@ -145,7 +145,7 @@ KINDS: dict[str, Kind] = {
         {
             "Two members cannot have the same score.": "Scores may repeat; members may not.",
             "A member cannot be a number.": "A member is any string, digits included.",
-            "Each member needs a TTL of its own.": "A TTL belongs to the whole key.",
+            "Each member needs a TTL of its own.": "A sorted set has only one TTL.",
         },
     ),
 }
