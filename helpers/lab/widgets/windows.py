@@ -16,7 +16,7 @@ __all__ = ["scrub"]
 
 BOARD_SIZE = 5
 SECONDS_PER_BAR = 600
-LEFT, WIDTH, BARS_HEIGHT = 80, 720, 50  # of the timeline, in pixels
+LEFT, WIDTH, BARS_HEIGHT = 68, 360, 50  # of the timeline, in pixels
 
 
 class _Share(Protocol):
@@ -61,7 +61,10 @@ def scrub(shares: Iterable[_Share], time: str = "12:00") -> Panel:
         raise ValueError(f"time must be from '00:00' to '23:59', not {time!r}")
 
     slider = ipywidgets.SelectionSlider(
-        options=list(minutes), value=time, description="Time", layout={"width": "520px"}
+        options=list(minutes),
+        value=time,
+        description="Time",
+        layout={"width": "520px", "max_width": "100%"},
     )
     design = ipywidgets.Dropdown(
         options=["running totals", "buckets"], description="Count with", layout={"width": "220px"}
@@ -99,7 +102,7 @@ def _traffic(counts: Counter[int]) -> str:
     bars = []
     for bar in range(DAY // SECONDS_PER_BAR):
         height = BARS_HEIGHT * counts[bar] / tallest
-        bars.append(f"M{_x(bar * SECONDS_PER_BAR)} {BARS_HEIGHT}h4v-{height:.1f}h-4z")
+        bars.append(f"M{_x(bar * SECONDS_PER_BAR)} {BARS_HEIGHT}h2v-{height:.1f}h-2z")
     return f'<path d="{"".join(bars)}" fill="#999"/><text y="{BARS_HEIGHT - 4}">Shares</text>'
 
 
@@ -111,12 +114,12 @@ def _timeline(traffic: str, firsts: list[int], now: int) -> str:
         parts.append(f'<text y="{y + 9}">{window.name}</text>')
         parts.append(f'<path d="M{_x(first)} {y}H{_x(now)}v10H{_x(first)}z" fill="#56b4e9"/>')
     parts.append(f'<path d="M{_x(now)} 0V102" stroke="currentColor"/>')
-    for hour in range(0, 25, 3):
+    for hour in range(0, 25, 6):
         parts.append(
             f'<text x="{_x(hour * 3600)}" y="116" text-anchor="middle">{hour:02}:00</text>'
         )
     return (
-        '<svg viewBox="0 0 820 120" style="width:100%;max-width:820px" font-size="12" '
+        '<svg viewBox="0 0 448 120" style="width:100%;max-width:620px" font-size="13" '
         'fill="currentColor" role="img" '
         'aria-label="Shares through the day, and the stretch that each board counts">'
         f"{''.join(parts)}</svg>"

@@ -36,7 +36,7 @@ def key_ttl(draw: Draw, desk: Desk) -> Question:
         desk.wait(draw.choice([160, 200, 250]))
     return desk.ask_reply(
         f"ZINCRBY hot {draw.integer(1, 9)} eels",
-        "The TTL is the key's. Renewed at each write, it lets old shares stay for ever. "
+        "A sorted set has one TTL. Renewed at each write, it lets old shares stay for ever. "
         "Set once, with NX, it takes the recent shares away with the old.",
     )
 
