@@ -11,7 +11,7 @@ __all__ = ["bit_grid"]
 
 BYTES = 8
 LAST_BIT = BYTES * 8 - 1
-_CELL = "width:30px;line-height:26px;text-align:center;box-sizing:border-box;border:1px"
+_CELL = "width:27px;line-height:26px;text-align:center;box-sizing:border-box;border:1px"
 _ONE = "solid #888;background:#0072b2;color:white;font-weight:bold"
 _ZERO = "solid #888"
 _NOT_STORED = "dashed #888;opacity:.45"
@@ -74,6 +74,6 @@ def _byte(data: bytes, number: int, counted: range, chosen: int) -> str:
         )
     return (
         '<div style="display:flex;align-items:baseline;line-height:26px">'
-        f'<div style="width:4em">byte {number}</div>{squares}'
-        f'<div style="margin-left:10px;font-family:monospace">{digits}</div></div>'
+        f'<div style="width:3.6em">byte {number}</div>{squares}'
+        f'<div style="margin-left:6px;font-family:monospace">{digits}</div></div>'
     )
