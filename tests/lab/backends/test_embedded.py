@@ -187,3 +187,11 @@ def test_sessions_and_clients_share_one_server():
     assert resp.encode(session.execute([b"TTL", b"k"])) == b":5\r\n"
     assert resp.encode(session.execute([b"TYPE", b"k"])) == b"+string\r\n"
     assert resp.encode(session.execute([b"MGET", b"k", b"no"])) == b"*2\r\n$1\r\nv\r\n$-1\r\n"
+
+
+def test_a_copy_keeps_its_ttl_when_it_is_changed(same):
+    same("PFADD", "a", "x")
+    same("EXPIRE", "a", 1000)
+    same("COPY", "a", "b")
+    same("PFADD", "b", "y")
+    assert same("PERSIST", "b") == 1

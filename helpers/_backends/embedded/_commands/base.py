@@ -87,7 +87,9 @@ class Caller(FakeSocket):
             if items.pop(key, None) is None:
                 return
         elif key in items:
-            items[key].value = value
+            # What fakeredis's COPY stores would lose its TTL when given a value.
+            item, deadline = items[key], items[key].expireat
+            item.value, item.expireat = value, deadline
         else:
             items[key] = Item(value)
         if is_news:

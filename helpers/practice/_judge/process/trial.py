@@ -249,8 +249,7 @@ class Trial:
         for lock in {key.decode(errors="replace") for key in self._abandoned} - self._keys:
             db.pop(lock, None)
         if fixed:
-            # A real server's TTLs run on while the case does.
-            found = [limits.difference(s, db, 5 if server.is_real else 0.002) for s in states]
+            found = [limits.difference(s, db, 0.002) for s in states]
             if all(found) and found[0]:
                 failure = found[0][1]
                 keys = sorted({wrong[0] for wrong in found if wrong})
