@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from helpers.classroom._marking.grader import NotebookGrader
     from helpers.classroom._results.results import Summary, open_results
     from helpers.classroom._results.totals import totals
+    from helpers.classroom._slides import write_slides
 
 __all__ = [
     "Assignment",
@@ -19,6 +20,7 @@ __all__ = [
     "is_public",
     "open_results",
     "totals",
+    "write_slides",
 ]
 
 __getattr__, __dir__ = lazy_names(__name__)

@@ -25,7 +25,7 @@ def test_a_learner_can_measure_again(pytestconfig, name):
 def test_without_a_server_remeasure_says_what_to_install(monkeypatch, capsys):
     monkeypatch.setenv("PATH", "")
     assert remeasure("update_cost") is None
-    assert "redis-server" in capsys.readouterr().out
+    assert "get-redis" in capsys.readouterr().out
 
 
 def test_the_performance_page_shows_the_current_recordings():

@@ -1,0 +1,30 @@
+"""A lecture made from a saved lesson. ``reveal/`` is part of reveal.js 5.2.1, under its licence."""
+
+import shutil
+from pathlib import Path
+
+import nbformat
+from nbconvert import SlidesExporter
+
+from helpers._system import write_atomically
+from helpers.classroom._slides.deck import deck
+
+_HERE = Path(__file__).parent
+
+
+def write_slides(lesson: Path, folder: Path) -> Path:
+    """Write the lecture's page into ``folder``, beside all that it needs to run with no network."""
+    exporter = SlidesExporter(
+        template_file=str(_HERE / "lecture.html.j2"),
+        exclude_input_prompt=True,
+        exclude_output_prompt=True,
+        exclude_anchor_links=True,
+    )
+    notebook = deck(nbformat.read(lesson, as_version=4), lesson.name[:2])
+    html, _ = exporter.from_notebook_node(notebook, {"metadata": {"name": lesson.stem}})
+    page = folder / f"{lesson.stem}.slides.html"
+    write_atomically(page, html.encode())
+    shutil.copytree(
+        _HERE / "reveal", folder / "reveal", copy_function=shutil.copyfile, dirs_exist_ok=True
+    )
+    return page
