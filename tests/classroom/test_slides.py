@@ -61,7 +61,8 @@ def test_a_lecture_runs_with_no_network_and_every_slide_fits(pytestconfig, tmp_p
             assert page.evaluate("Reveal.getCurrentSlide().scrollHeight") <= 720
         assert page.evaluate("Reveal.isLastSlide() && Reveal.getTotalSlides()") == count
         page.keyboard.press("Home")
+        page.keyboard.press("ArrowRight")
         with page.expect_popup() as speaker:
             page.keyboard.press("s")
-        speaker.value.get_by_text("takes").first.wait_for(state="attached")
+        speaker.value.get_by_text("you will be able to").wait_for()
         assert trouble == []
