@@ -40,7 +40,7 @@ class Template:
         with theirs, mine:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", __name__, self._module],
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 env=self._env,

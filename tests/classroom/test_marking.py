@@ -161,6 +161,8 @@ BY_TABLE = ["TABLE = {'step': 1}", f"{BUMP} * TABLE['step']"]
         [STARTER, BUMP.replace("bump", "mine"), 'check("quiz/bump", mine)'],
         ["import asyncio\nSTEP = await asyncio.sleep(0, 1)", f"{BUMP} * STEP"],
         ["3 - 2", "STEP = _", f"{BUMP} * STEP"],
+        ["3 - 2", "7", "STEP = Out[1] * _1", f"{BUMP} * STEP"],
+        ["time STEP = 1", f"{BUMP} * STEP"],
         ["STEP = %time 3 - 2", f"%%capture\n%%time\n{BUMP} * STEP"],
         [">>> STEP = 1", f"  {BUMP} * STEP".replace("\n", "\n  ")],
         slow([f"%%writefile mine.py\n{BUMP}", "from mine import bump", CHECK]),

@@ -70,6 +70,7 @@ def test_finished_work_is_not_replaced_by_no_work(desk, handout, together, after
         ("grades.csv", "diazana,3,3,graded,2,1,", "diazana,1,3,graded,0,1,", "4"),
         ("gradebook.csv", "ana,A,12", "ana,A,0", "0"),
         ("gradebook.csv", "ana,A,12", "ana,A,7", "7"),
+        ("gradebook.csv", "ana,A,12", "ana,A,11.99", "11.99"),
         ("gradebook.csv", "ana,A,12", "ana,A,EX", "EX"),
     ],
 )
@@ -267,10 +268,11 @@ def download(name):
     return {path.name: path.read_bytes() for path in (RELEASED / name).iterdir()}
 
 
-def test_results_of_the_last_release_open_whole(released):
+@pytest.mark.parametrize("export", [None, canvas(out_of=30)], ids=["remembered", "given"])
+def test_results_of_the_last_release_open_whole(released, export):
     released.edit("grades.csv", "diazana,3,", "diazana,2.5,")
     released.edit("gradebook.csv", "cy,A,", "cy,A,5")
-    released.grade(download("late"))
+    released.grade(download("late"), export)
     assert released.scores == {"diazana": "2.5", "leedi": "1", "okaforbo": "2", "wucy": "0.5"}
     assert released.entered == ["25", "20", "5", "10"]
     assert "not in the handout" in released.page("okaforbo_102")

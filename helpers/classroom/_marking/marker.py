@@ -78,12 +78,13 @@ class NotebookMarker:
     def _mark(self, notebook: Notebook) -> Marks:
         self._start()
         assignment = self._assignment
-        program = read_program(notebook.sources, assignment)
+        program = read_program(notebook.sources, assignment, notebook.counts)
         verdicts, notes = self._run(program, assignment.tasks)
         # A pass that the student saw may rest on the order in which they ran the cells.
         disputed = [t for t, v in verdicts.items() if _has_failed(v) and notebook.shows_a_pass(t)]
         if disputed and (cells := notebook.as_last_run()):
-            for task, verdict in self._run(read_program(cells, assignment), disputed)[0].items():
+            as_run = read_program(cells, assignment, notebook.counts)
+            for task, verdict in self._run(as_run, disputed)[0].items():
                 verdicts[task] = self._better(task, verdict, verdicts[task])
         items = {}
         for task in assignment.tasks:

@@ -45,6 +45,7 @@ class Notebook:
         #: Numbered from 1.
         self.code = dict(enumerate((cell for cell in self.cells if cell.is_code), 1))
         self.sources = {number: cell.source for number, cell in self.code.items()}
+        self.counts = {number: cell.count for number, cell in self.code.items()}
         if sum(map(len, self.sources.values())) > MAX_CODE_CHARACTERS:
             raise Unreadable(f"holds over {MAX_CODE_CHARACTERS:,} characters of code")
 

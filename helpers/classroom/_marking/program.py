@@ -21,6 +21,8 @@ _WRAPPER = re.compile(
     r"\A(?:\s*%%(?:time|capture|prun)\b.*)+|^([ \t]*(?:[\w, ]+= *)?)%(?:time|prun)[ \t]+(?!-)",
     re.MULTILINE,
 )
+# In a cell of one line, IPython does not ask for the %.
+_BARE_MAGIC = re.compile(r"\A\s*((?:env|run|set_env|time) .*\s*)\Z")
 _BARE_INSTALL = re.compile(r"^(?:pip3?|conda) install .*", re.MULTILINE)
 _IMPORT = (ast.Import, ast.ImportFrom)
 _DEFINITION = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -65,6 +67,8 @@ class Moment:
 @dataclass
 class Program:
     sources: dict[int, str] = field(default_factory=dict)
+    #: The number that IPython gave each cell's output, where that is known.
+    counts: dict[int, int] = field(default_factory=dict)
     statements: list[Statement] = field(default_factory=list)
     #: For the student: what could not be run as it stood.
     notes: list[str] = field(default_factory=list)
@@ -105,9 +109,11 @@ def parsing() -> Iterator[None]:
         yield
 
 
-def read_program(cells: Mapping[int, str], assignment: Assignment) -> Program:
+def read_program(
+    cells: Mapping[int, str], assignment: Assignment, counts: Mapping[int, int] | None = None
+) -> Program:
     """``cells`` are by number, in the order in which to run them."""
-    program = Program()
+    program = Program(counts=dict(counts or {}))
     with parsing():
         setup = ast.dump(ast.parse(setup_source(assignment)))
         trees: dict[int, ast.Module] = {}
@@ -162,6 +168,7 @@ def _as_python(text: str) -> tuple[str, ast.Module]:
         return text, ast.parse(text)
     from IPython.core.inputtransformer2 import TransformerManager  # Slow, and seldom needed.
 
+    text = _BARE_MAGIC.sub(r"%\1", text)
     text = _WRAPPER.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
     text = _BARE_INSTALL.sub("", text)
     with suppress(Exception):  # On broken input it raises all sorts. The parser names the fault.

@@ -125,7 +125,9 @@ class Session:
                     continue
                 self._problems.pop(statement, None)
                 start = time.monotonic()
-                process.send("run", str(cell), statement.index)
+                process.send(
+                    "run", str(cell), statement.index, self._program.counts.get(cell) or cell
+                )
                 # A cold disk can make a library slow to load, and that is not the student's doing.
                 may_import = statement.imports or not cell or "get_ipython" in statement.reads
                 match process.receive(self._limits.seconds + _SECONDS_TO_IMPORT * may_import):

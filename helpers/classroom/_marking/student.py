@@ -84,6 +84,8 @@ class _Notebook:
         self._module = sys.modules["__main__"] = types.ModuleType("__main__")
         self._globals = vars(self._module)
         self._selected: Any = None
+        self._out: dict[int, Any] = {}
+        self._globals["Out"] = self._out
         shell = _Shell(self._module)
         vars(builtins).update(get_ipython=lambda: shell, display=_nothing, __IPYTHON__=True)
         # As in a kernel: modules come from the notebook's folder too, and calls may nest deeper.
@@ -93,7 +95,7 @@ class _Notebook:
             self._globals[name] = _nothing
             setattr(helpers.practice, name, _nothing)
 
-    def run(self, cell: str, index: int) -> list[str] | None:
+    def run(self, cell: str, index: int, count: int) -> list[str] | None:
         """Run one statement. Return the name and text of what it raised."""
         source, filename = self._sources[cell], f"{_CELL}{cell}>"
         if cell not in self._trees:
@@ -103,7 +105,7 @@ class _Notebook:
         node = body[index]
         try:
             if node is body[-1] and isinstance(node, ast.Expr):
-                self._show(self._run(ast.Expression(node.value), filename, "eval"))
+                self._show(self._run(ast.Expression(node.value), filename, "eval"), count)
             else:
                 self._run(ast.Module([node], []), filename, "exec")
         except BaseException as error:
@@ -127,8 +129,10 @@ class _Notebook:
 
         return asyncio.new_event_loop()
 
-    def _show(self, value: Any) -> None:
-        """IPython calls the last three results ``_``, ``__`` and ``___``, until one is assigned."""
+    def _show(self, value: Any, count: int) -> None:
+        """IPython keeps each result in ``Out``, and the last three in ``_`` until that is set."""
+        if value is not None:
+            self._out[count] = self._globals[f"_{count}"] = value
         names = ("_", "__", "___")
         pairs = zip(names, [*self._shown, None, None, None], strict=False)
         if value is not None and all(self._globals.get(name) is old for name, old in pairs):

@@ -23,6 +23,8 @@ class Edit:
     item: str
     #: Points, or EX.
     text: str
+    #: How far from a mark the same mark may be, once it has been scaled and rounded.
+    margin: float = 1e-6
 
 
 def in_results(
@@ -37,7 +39,7 @@ def in_results(
         for person in now.people:
             text = now.mark(person.id)
             if text and not any(_same(text, each.mark(person.id)) for each in before):
-                edits.append(Edit(GRADEBOOK, person.label, TOTAL, now.as_points(text)))
+                edits.append(Edit(GRADEBOOK, person.label, TOTAL, now.as_points(text), now.margin))
     return edits
 
 
@@ -78,7 +80,7 @@ def in_export(book: Gradebook, record: Record, standings: Standings) -> Iterator
             del entered[: entered.index(value)]
         elif each.score is None or value != book.scaled(each.score):
             record.adopted[each.key] = value
-            yield Edit(book.name, each.label, TOTAL, book.as_points(text))
+            yield Edit(book.name, each.label, TOTAL, book.as_points(text), book.margin)
 
 
 def adopt(
@@ -97,12 +99,13 @@ def adopt(
         if as_number(edit.text) is None and (folded(edit.text) != "ex" or edit.item):
             raise ClassroomError(f"{what}, which is not a number. Nothing was changed.")
         item = next((item for item in each.items if item.id == edit.item), None)
-        ours = (
-            "EX"
-            if each.is_excused and not item
-            else figure(each.points(item) if item else each.score)
-        )
-        if ours and _same(figure(as_number(edit.text)) or edit.text, ours):
+        points, value = each.points(item) if item else each.score, as_number(edit.text)
+        ours = "EX" if each.is_excused and not item else figure(points)
+        if (
+            ours == "EX"
+            if value is None
+            else points is not None and abs(value - points) <= edit.margin
+        ):
             continue
         old = each.own.get(edit.item)
         if other := made.get((each, edit.item)):

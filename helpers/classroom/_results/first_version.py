@@ -75,8 +75,12 @@ def _take_gradebook(folder: Path, record: Record, grader: Grader) -> None:
     record.entered = {
         key: [book.scaled(s) if record.settings.scale else s] for key, s in scores.items()
     }
-    as_written = book.fill({k: v[0] for k, v in record.entered.items() if shown[k] is not None}, {})
-    record.exports = [[GRADEBOOK, keep_copy(folder, as_written, ".csv")]]
+    record.exports = [[GRADEBOOK, keep_copy(folder, (folder / GRADEBOOK).read_bytes(), ".csv")]]
+    marked = [each.id for each in book.people if as_number(book.mark(each.id)) is not None]
+    ours: dict[str, float | str] = {key: each for key, (each,) in record.entered.items()}
+    keep_copy(
+        folder, as_written := book.fill({key: ours.get(key, "") for key in marked}, {}), ".csv"
+    )
     record.written[GRADEBOOK] = [digest_of(as_written)]
 
 

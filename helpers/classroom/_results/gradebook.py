@@ -70,6 +70,11 @@ class Gradebook:
         value = as_number(text)
         return text if value is None else figure(value * self._max_score / self._out_of, 6)
 
+    @property
+    def margin(self) -> float:
+        """The most, in the assignment's points, that rounding a cell can move a mark."""
+        return 0.005 * self._max_score / self._out_of + 1e-6
+
     def comment(self, person: str) -> str | None:
         """``None`` if there is no column for comments."""
         return None if self._comments is None else self._cell(person, self._comments)

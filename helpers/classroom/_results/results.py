@@ -176,7 +176,7 @@ class Results:
         book = self._book
         sheets = {name: Sheet.read(name, self._folder / name) for name in (ADJUSTMENTS, EXTENSIONS)}
         sheets[GROUPS] = Sheet.read(GROUPS, self._groups)
-        people = book and with_former_names(book.people, book.system, self._record.names)
+        people = with_former_names(book.people, book.system, self._record.names) if book else None
         roster = Roster(people, book.name if book else GROUPS, sheets[GROUPS])
         standings = Standings(self._grader.items, self._record.attempts, roster)
         for each in standings.all:
