@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 
@@ -21,6 +22,7 @@ def spreadsheet_text(text: str) -> str:
     return re.sub(r"(^|;)(?=[ \"]*[=+\-@])", r"\1'", printable(text))
 
 
+@lru_cache(maxsize=20_000)
 def folded(text: str) -> str:
     """For comparing what a person typed, or a spreadsheet saved, with what it should be."""
     plain = unicodedata.normalize("NFKC", text).replace("’", "'").replace(";'", ";")
