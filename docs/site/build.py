@@ -1,9 +1,11 @@
 """Build the lessons and docs into a static site: python docs/site/build.py [FOLDER]."""
 
+import pkgutil
 import re
 import shutil
 import sys
 import tempfile
+from collections.abc import Iterator
 from html.parser import HTMLParser
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -12,6 +14,12 @@ from sphinx.cmd.build import build_main
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
+TOOLS = {"lab", "practice", "project", "classroom", "cli"}
+# Sphinx refuses to describe a class twice, so these are described only where they are defined.
+BORROWED = {
+    "helpers.trending": ["helpers.leaderboard.Entry"],
+    "helpers.sketch": ["helpers.leaderboard.Entry", "helpers.trending.Share"],
+}
 
 
 def menus(readme: str) -> dict[str, list[str]]:
@@ -28,6 +36,38 @@ def menus(readme: str) -> dict[str, list[str]]:
     return found
 
 
+def public_modules(package: str) -> Iterator[str]:
+    """Every module under ``package`` that users may import. Subcommands have --help instead."""
+    for module in pkgutil.iter_modules([str(ROOT.joinpath(*package.split(".")))]):
+        if not module.name.startswith("_"):
+            name = f"{package}.{module.name}"
+            yield name
+            if module.ispkg and name != "helpers.cli":
+                yield from public_modules(name)
+
+
+def reference() -> str:
+    """The page that describes every public module from its docstrings, the library first."""
+    parts = ["Reference\n=========", ".. automodule:: helpers"]
+    modules = list(public_modules("helpers"))
+    tools = [name for name in modules if name.split(".")[1] in TOOLS]
+    library = [name for name in modules if name not in tools]
+    for heading, names in {"For applications": library, "For the course": tools}.items():
+        parts.append(f"{heading}\n{'-' * len(heading)}")
+        parts += map(reference_entry, names)
+    return "\n\n".join(parts) + "\n"
+
+
+def reference_entry(module: str) -> str:
+    entry = f"``{module}``\n{'~' * (len(module) + 4)}\n\n.. automodule:: {module}"
+    if module == "helpers.classroom":  # Its names are for the commands, and promise nothing.
+        entry += "\n   :no-members:"
+    if borrowed := BORROWED.get(module):
+        entry += "\n   :exclude-members: " + ", ".join(name.split(".")[-1] for name in borrowed)
+        entry += f"\n\n   It also offers {' and '.join(f':class:`~{name}`' for name in borrowed)}."
+    return entry
+
+
 def with_site_anchors(text: str) -> str:
     """Jupyter's anchor for a heading is ``#Myth:-12-KB``, and MyST's is ``#myth-12-kb``."""
 
@@ -42,7 +82,7 @@ def gather(source: Path) -> None:
     left_out = shutil.ignore_patterns("site", "masters", ".*", "__pycache__")
     for folder in ("notebooks", "exercises", "docs"):
         shutil.copytree(ROOT / folder, source / folder, ignore=left_out)
-    shutil.copy(HERE / "reference.rst", source)
+    (source / "reference.rst").write_text(reference(), encoding="utf-8")
     for name in ("LICENSE", "CHANGELOG.md"):
         shutil.copy(ROOT / name, source)
 

@@ -12,6 +12,10 @@ ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCE = re.compile(r"^( *)```(\w*)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
 LINK = re.compile(r"\[([^]]*)\]\(([^)\s]+)\)")
+COUNTS = ["one", "two", "three", "four", "five", "six"]
+ESTIMATE = re.compile(
+    r"takes (?:(?P<count>\w+) sittings? of )?(?:about )?(?:\d+ to )?(?P<length>\d+) minutes"
+)
 
 
 def read(page):
@@ -64,7 +68,13 @@ def lesson_link(lesson, heading=None):
     return f"[{int(lesson.name[:2])}](../notebooks/{lesson.name}{fragment})"
 
 
+def minutes_stated(opening):
+    """Three sittings of 15 to 20 minutes make 60: a schedule must allow the longer time."""
+    found = ESTIMATE.search(" ".join(opening.split()))
+    assert found, f"No estimate of the time in: {opening[:60]}"
+    return (COUNTS.index(found["count"] or "one") + 1) * int(found["length"])
+
+
 def minutes():
     """Each lesson's own estimate of its length, by the lesson's number."""
-    estimate = re.compile(r"takes about (\d+) minutes")
-    return [int(estimate.search(cells(lesson, "markdown")[0])[1]) for lesson in lessons()]
+    return [minutes_stated(cells(lesson, "markdown")[0]) for lesson in lessons()]

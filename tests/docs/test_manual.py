@@ -1,16 +1,26 @@
 """The manual's links, and its lists of things that are defined elsewhere."""
 
-import pkgutil
 import re
+import runpy
 from datetime import timedelta
 from urllib.parse import urlsplit
 
 import pytest
 
-import helpers
 from helpers._system import exercises, lessons
 from helpers.practice._authoring import find_master
-from tests.docs.pages import LINK, PAGES, ROOT, anchor, minutes, prose, read, rows, sections
+from tests.docs.pages import (
+    LINK,
+    PAGES,
+    ROOT,
+    anchor,
+    minutes,
+    minutes_stated,
+    prose,
+    read,
+    rows,
+    sections,
+)
 
 GUIDE = dict(sections(ROOT / "docs" / "instructors.md"))
 
@@ -44,6 +54,18 @@ def test_the_readme_lists_every_page():
     assert sorted(listed) == sorted(f"docs/{page.name}" for page in PAGES[1:])
 
 
+@pytest.mark.parametrize(
+    ("opening", "total"),
+    [
+        ("It takes three sittings of about 20 minutes.", 60),
+        ("It takes two sittings\nof 15 to 20 minutes.", 40),
+        ("A key lives for 5 minutes. This takes about 45 minutes.", 45),
+    ],
+)
+def test_a_lesson_is_as_long_as_all_its_sittings(opening, total):
+    assert minutes_stated(opening) == total
+
+
 def test_the_readme_lists_every_lesson_with_its_own_title_and_time():
     table = rows(dict(sections(ROOT / "README.md"))["Lessons"])
     sets = {path.name: f"[Exercises](exercises/{path.name})" for path in exercises()}
@@ -69,7 +91,7 @@ def test_the_six_weeks_add_up():
     taught = []
     for _, numbers, length, *_ in rows(GUIDE["Six weeks"]):
         week = [int(number) for number in numbers.split(",")]
-        assert int(length) == sum(minutes()[number] for number in week) <= 120
+        assert int(length) == sum(minutes()[number] for number in week) <= 2 * 120
         taught += week
     assert taught == list(range(len(lessons())))
 
@@ -82,11 +104,12 @@ def test_the_guide_has_each_lesson_and_names_real_exercises():
         assert name in find_master(number).exercises
 
 
-def test_the_reference_has_every_public_module():
-    found = [module.name for module in pkgutil.walk_packages(helpers.__path__, "helpers.")]
-    public = ["helpers", *(name for name in found if "._" not in name)]
-    listed = re.findall(r"automodule:: (\S+)", read("docs/site/reference.rst"))
-    assert sorted(listed) == sorted(public)
+def test_the_reference_has_every_public_module_but_the_subcommands():
+    reference = runpy.run_path(ROOT / "docs" / "site" / "build.py")["reference"]()
+    files = [path.relative_to(ROOT).with_suffix("") for path in (ROOT / "helpers").rglob("*.py")]
+    modules = [".".join(path.parts).removesuffix(".__init__") for path in files]
+    public = [name for name in modules if not re.search(r"\._|\.cli\.", name)]
+    assert sorted(re.findall(r"automodule:: (\S+)", reference)) == sorted(public)
 
 
 def test_the_formats_page_has_every_kind_of_key():
