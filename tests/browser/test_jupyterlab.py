@@ -12,7 +12,7 @@ from tests.browser.learner import Learner
 from tests.browser.widgets import unresponsive
 from tests.support.lesson_rules import shows
 
-pytestmark = pytest.mark.thorough
+pytestmark = [pytest.mark.thorough, pytest.mark.timeout(900)]
 
 FAULTY_WIDGETS = """
 from ipywidgets import HTML, Dropdown, IntSlider, VBox

@@ -9,7 +9,7 @@ from tests.browser.driver import jupyterlab, need_browser
 from tests.browser.learner import Learner
 from tests.support.command import keeping_score
 
-pytestmark = pytest.mark.thorough
+pytestmark = [pytest.mark.thorough, pytest.mark.timeout(900)]
 LESSON = f"notebooks/{lessons()[1].name}"
 
 

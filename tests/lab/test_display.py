@@ -4,9 +4,11 @@ import io
 
 import ipywidgets
 import pytest
+from ipywidgets import BoundedIntText, IntSlider, SelectionSlider, Text
 from PIL import Image
 
 from helpers.lab import plots, predict
+from helpers.lab.diagrams.sorted_sets import skip_list
 from helpers.lab.widgets._panel import Panel
 from helpers.lab.widgets.board import browse
 from helpers.leaderboard import Leaderboard
@@ -65,3 +67,38 @@ def test_an_error_while_drawing_is_shown_in_the_widget():
     panel = Panel("t", [slider], lambda: str(1 / slider.value))
     slider.value = 0
     assert "ZeroDivisionError" in panel.view.value
+
+
+@pytest.mark.parametrize(
+    ("control", "typed", "value", "refusal"),
+    [
+        (IntSlider(55, max=170), "61", 61, ""),
+        (IntSlider(55, max=170), "5561", 55, "a whole number from 0 to 170"),
+        (BoundedIntText(1, max=999), "-1", 1, "a whole number from 0 to 999"),
+        (SelectionSlider(options=["09:00", "09:05"]), " 9:05", "09:05", ""),
+        (SelectionSlider(options=[("500", 500), ("1,000", 1000)]), "1000", 1000, ""),
+        (SelectionSlider(options=["09:00", "09:05"]), HOSTILE, "09:00", "from 09:00 to 09:05"),
+    ],
+)
+def test_a_typed_value_is_used_or_refused_in_words(control, typed, value, refusal):
+    panel = Panel("Typing", [control], lambda: str(control.value))
+    [shown] = panel.children[1].children
+    box = shown if isinstance(shown, Text) else shown.children[1]
+    box.value = typed
+    assert (control.value, panel.view.value) == (value, str(value))
+    assert refusal in panel.refusal.value
+    assert bool(panel.refusal.value) == bool(refusal)
+    assert "<script>" not in panel.refusal.value
+
+
+def test_backticks_in_a_question_become_code():
+    still = predict("What is `1 < 2`?", [True, False])._box._repr_mimebundle_()["text/html"]
+    assert "<code>1 &lt; 2</code>" in still
+
+
+def test_the_skip_list_adds_up_to_each_members_rank(embedded):
+    embedded.zadd("board", {f"p{n}": n for n in range(8)})
+    for n in range(8):
+        assert (
+            f"says {embedded.zrank('board', f'p{n}')}." in skip_list(embedded, "board", f"p{n}").svg
+        )
