@@ -113,9 +113,10 @@ class Notebook:
     def run_cells(self, start, end):
         self.page.evaluate(
             f"""async ([start, end]) => {{
-                {PANEL}.content.deselectAll();
-                {PANEL}.content.activeCellIndex = start;
-                {PANEL}.content.extendContiguousSelectionTo(end - 1);
+                const notebook = {PANEL}.content;
+                notebook.deselectAll();
+                notebook.activeCellIndex = start;
+                notebook.extendContiguousSelectionTo(end - 1);
                 await jupyterapp.commands.execute('notebook:run-cell');
             }}""",
             [start, end],
