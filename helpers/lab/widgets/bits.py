@@ -20,7 +20,7 @@ _NOT_STORED = "dashed #888;opacity:.45"
 def bit_grid(r: Client, key: str) -> Panel:
     """Flip the first 64 bits of the bitmap at ``key``, and count a range of bytes or of bits."""
     offset = ipywidgets.IntSlider(0, min=0, max=LAST_BIT, description="Offset")
-    offset.layout.width = "60%"  # Fills the line, so that the range's controls share the next.
+    offset.layout.width = "340px"  # Fills the line, so that the range's controls share the next.
     flip = ipywidgets.Button(description="Flip that bit")
     start = ipywidgets.BoundedIntText(
         1, max=999, description="Count from", layout={"width": "12em"}
