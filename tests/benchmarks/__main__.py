@@ -6,18 +6,19 @@ import click
 
 from helpers._backends import LocalServer, find_server
 from helpers.lab import _recordings
-from tests.benchmarks import catalogue
+from tests.benchmarks import catalogue, headlines
 
 
 @click.command()
 @click.argument("names", nargs=-1, type=click.Choice(catalogue.names()))
 @click.option("--scale", default=1.0, help="Do this share of the work.")
 @click.option("--save", is_flag=True, help="Replace the recording that lessons and docs show.")
-@click.option("--docs", is_flag=True, help="Only rewrite docs/performance.md from the recordings.")
+@click.option("--docs", is_flag=True, help="Only rewrite the docs' figures from the recordings.")
 def main(names, scale, save, docs):
     """Run the named benchmarks and measurements, or all of them."""
     if docs:
         catalogue.PAGE.write_text(catalogue.page(), encoding="utf-8", newline="\n")
+        headlines.README.write_text(headlines.readme(), encoding="utf-8", newline="\n")
         return
     program = find_server()
     if program is None:

@@ -4,7 +4,7 @@
 before they are timed, interleaved with a bare INCR. Every user signs up on one of seven days, and
 on each of 14 days a random quarter of all users check in. Sign-ups come in two shapes: with ids
 scattered over the whole range, the hardest case, and with ids given out in order of sign-up, as a
-database sequence or `DenseIds` gives them. The target is five times bitmapist's rate.
+database sequence or `DenseIds` gives them.
 """
 
 from datetime import UTC, datetime, timedelta

@@ -8,8 +8,7 @@ shown both ways. "Atomic" means that the check, the count and the TTL are one st
 The fixed window of `throttled-py` is not: it sends INCRBY, and then EXPIRE on a window's
 first hit.
 
-The floor is a script that does only what any limiter must: TIME, GET, and SET with a TTL. A share
-of it moves by up to 0.05 between runs.
+The floor is a script that does only what any limiter must: TIME, GET, and SET with a TTL.
 """
 
 from itertools import cycle

@@ -12,8 +12,7 @@ article. Blocks are from SLOWLOG. The union is the median of three ZUNIONSTORE c
 day in 24 hourly buckets. Memory is the highest `used_memory` seen; an article's name is like
 `article:1234`.
 
-About half of the time goes on sorted-set commands, which are slower the larger the sets are. Once
-the day is ageing out, its totals change twice for each share.
+Once the day is ageing out, its totals change twice for each share.
 """
 
 import multiprocessing

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from helpers.lab import _recordings
 
-PAGE = Path(__file__).parents[2] / "docs" / "performance.md"
+ROOT = Path(__file__).parents[2]
+PAGE = ROOT / "docs" / "performance.md"
 MARKER = "<!-- Everything below is written by: python -m tests.benchmarks --docs -->"
 
 
@@ -18,6 +19,10 @@ def benchmark_names():
 
 def names():
     return benchmark_names() + _recordings.measurement_names()
+
+
+def is_recorded(name):
+    return (_recordings.FOLDER / f"{name}.json").exists()
 
 
 def module(name):
@@ -70,6 +75,5 @@ def page():
     }
     parts = [introduction + MARKER]
     for heading, members in groups.items():
-        saved = [name for name in members if (_recordings.FOLDER / f"{name}.json").exists()]
-        parts += [f"## {heading}", *map(section, saved)]
+        parts += [f"## {heading}", *map(section, filter(is_recorded, members))]
     return "\n\n".join(parts) + "\n"

@@ -64,7 +64,6 @@ COVERED = {
 
 NOT_RUN = {
     r"python -m tests\.benchmarks ": "a benchmark needs an idle machine; its options are checked",
-    r"python -m tests\.benchmarks\.first_start$": "it needs an idle machine and empty caches",
     r"\.ci/run( install)?$": "it is what runs these tests",
     r"\.ci/lock$": "it asks the package index, and rewrites the locks",
     r"docker ": "it needs Docker, and its page says that it is untested",

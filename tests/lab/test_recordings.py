@@ -1,7 +1,9 @@
+import json
+
 import pytest
 
 from helpers.lab import _recordings, recorded, remeasure
-from tests.benchmarks import catalogue
+from tests.benchmarks import catalogue, headlines
 from tests.support.programs import need_server
 
 
@@ -32,3 +34,21 @@ def test_the_performance_page_shows_the_current_recordings():
     assert catalogue.PAGE.read_text(encoding="utf-8") == catalogue.page(), (
         "run: python -m tests.benchmarks --docs"
     )
+
+
+def test_the_readme_shows_the_current_recordings():
+    assert headlines.README.read_text(encoding="utf-8") == headlines.readme(), (
+        "run: python -m tests.benchmarks --docs"
+    )
+
+
+def test_a_new_recording_changes_its_headline(tmp_path, monkeypatch):
+    recording = _recordings.load("grading")
+    recording["rows"][0]["seconds each"] = 12.34
+    (tmp_path / "grading.json").write_text(json.dumps(recording), encoding="utf-8")
+    monkeypatch.setattr(_recordings, "FOLDER", tmp_path)
+    assert "| 12.34 s each;" in headlines.readme()
+
+
+def test_each_headline_is_named_after_a_benchmark():
+    assert {headline.__name__ for headline in headlines.HEADLINES} <= set(catalogue.names())

@@ -1,6 +1,7 @@
-"""python -m tests.benchmarks.first_start: a first start against a plain pip install of the lock.
+"""A first start, beside pip
 
-Each has only Python, a fresh copy of the source and empty caches.
+Each has only Python, a fresh copy of the source and empty caches, and runs once. `start.py` is
+timed until JupyterLab is up; pip only installs the lock. Both depend on the package index.
 """
 
 import os
@@ -38,8 +39,9 @@ def seconds_of(way):
         return way(Path(scratch), copy_of_the_source(Path(scratch, "source")))
 
 
-if __name__ == "__main__":
-    ours = seconds_of(first_start)
-    print(f"python start.py, until JupyterLab is up: {ours:.1f} s", flush=True)
-    pips = seconds_of(plain_pip)
-    print(f"pip install -r requirements.txt: {pips:.1f} s\nRatio: {ours / pips:.2f}")
+def measure(r, scale=1.0):
+    ours, pip = seconds_of(first_start), seconds_of(plain_pip)
+    return [
+        {"Way": way, "Seconds": round(seconds, 1), "Times pip's time": round(seconds / pip, 2)}
+        for way, seconds in {"start.py": ours, "pip": pip}.items()
+    ]
