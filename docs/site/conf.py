@@ -64,4 +64,5 @@ def skip_tuple_fields(app: Sphinx, what: str, name: str, member: object, *_: obj
 
 def setup(app: Sphinx) -> None:
     app.add_lexer("ipython3", CellLexer)
+    app.add_lexer("redis", RedisLexer)
     app.connect("autodoc-skip-member", skip_tuple_fields)
