@@ -1,4 +1,4 @@
--- The prelude of the counting scripts. KEYS: indexes of days, then a prefix for scratch keys.
+-- A prelude, for the counting scripts. KEYS: indexes of days, then a prefix for scratch keys.
 -- Shards are found through the indexes, and share their slot. No key is ever named by the bare
 -- prefix, so a cluster refuses the call while that slot is on the move, and never miscounts.
 local SHARD_IDS = 262144

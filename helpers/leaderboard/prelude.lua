@@ -1,4 +1,4 @@
--- Comes before every script of a board. It refuses a board that was made with other options.
+-- A prelude, for every script of a board. It refuses a board that was made with other options.
 --
 -- KEYS start with the board's own: meta, scores, levels, prefixes, and for a write data and events.
 -- ARGV start with the options. A read's go on with the style of ranks. A write's go on with the

@@ -4,7 +4,8 @@
 -- KEYS: the source's six, then the target's six; for a season, its record.
 -- ARGV: the source's options, the target's TTL and role, and how many writes a draft has had.
 -- Reply: 1.
--- From prelude.lua: the board's keys, stored, refuse, other_seasons, finish_write.
+-- From prelude.lua: meta, scores, levels, prefixes, data, events, stored, refuse, other_seasons,
+-- finish_write.
 if not stored then
   return refuse('it was never written to, has moved already, or is on another server')
 end

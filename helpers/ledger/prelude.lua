@@ -1,4 +1,4 @@
--- Comes after the leaderboard's prelude.lua, and before each of the ledger's scripts.
+-- A prelude. It comes after the leaderboard's, and before each of the ledger's scripts.
 -- From the leaderboard's: meta, scores, levels.
 
 -- The bookmark says how much of the ledger this board holds. It is a field of the board's own

@@ -1,8 +1,10 @@
 -- Several limits, of which all are charged or none. It is joined after the four algorithms' files.
 --
--- KEYS: one for each limit.  ARGV: 'all', each limit's algorithm, limit and per, then the call.
+-- KEYS: one for each limit.  ARGV: 'all', each limit's algorithm, limit and per, then the call,
+--   which prelude.lua describes.
 -- Reply: {remaining, retry, reset, more}. Times are in microseconds.
--- From prelude.lua: the call, NEVER, read_call, ttl_ms. From each of the four: its function.
+-- From prelude.lua: NEVER, read_call, ttl_ms.
+-- From the files of those names: fixed_window, sliding_log, sliding_counter, token_bucket.
 
 local algorithms = {
   fixed = fixed_window, log = sliding_log, counter = sliding_counter, bucket = token_bucket,

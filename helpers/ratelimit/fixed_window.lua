@@ -1,9 +1,9 @@
 -- One count, which starts again in each window.
 -- Stored: the time of the last hit, what its window has used, and 0.
 --
--- KEYS: the identity's state.  ARGV: limit, per, then the call.
+-- KEYS: the identity's state.  ARGV: limit, per, then the call, which prelude.lua describes.
 -- Reply: {remaining, retry, reset, more}. Times are in microseconds.
--- From prelude.lua: the call, now, NEVER, ALONE, answer, split, join, ttl_ms.
+-- From prelude.lua: now, NEVER, ALONE, answer, split, join, ttl_ms.
 
 local function fixed_window(key, limit, per, cost, spend)
   local last, used = split(redis.call('GET', key))

@@ -1,4 +1,4 @@
--- Comes before every limiter's script. All times are whole microseconds.
+-- A prelude, for every limiter's script. All times are whole microseconds.
 --
 -- The call: after a script's own ARGV may come the cost, 'hit' or 'peek', the time, and the
 -- milliseconds that a TTL has to spare. Without them it is a hit of 1, by the server's clock.

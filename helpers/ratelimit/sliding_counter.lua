@@ -1,9 +1,9 @@
 -- Two fixed windows. The previous one counts for the share of it that is under a period old.
 -- Stored: the time of the last hit, what its window has used, and what the one before used.
 --
--- KEYS: the identity's state.  ARGV: limit, per, then the call.
+-- KEYS: the identity's state.  ARGV: limit, per, then the call, which prelude.lua describes.
 -- Reply: {remaining, retry, reset, more}. Times are in microseconds.
--- From prelude.lua: the call, now, NEVER, ALONE, answer, split, join, ttl_ms, multiply_divide.
+-- From prelude.lua: now, NEVER, ALONE, answer, split, join, ttl_ms, multiply_divide.
 
 local function sliding_counter(key, limit, per, cost, spend)
   local last, current, previous = split(redis.call('GET', key))

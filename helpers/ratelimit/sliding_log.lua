@@ -2,9 +2,9 @@
 -- An entry is its time, and a running total of costs before and after it. So what a stretch of the
 -- log has used is one subtraction. The total wraps round like an odometer, and so stays exact.
 --
--- KEYS: the identity's state.  ARGV: limit, per, then the call.
+-- KEYS: the identity's state.  ARGV: limit, per, then the call, which prelude.lua describes.
 -- Reply: {remaining, retry, reset, more}. Times are in microseconds.
--- From prelude.lua: the call, now, NEVER, ALONE, answer, split, join, ttl_ms.
+-- From prelude.lua: now, NEVER, ALONE, answer, split, join, ttl_ms.
 
 local WRAP = 2 ^ 52
 

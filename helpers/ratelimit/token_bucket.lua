@@ -3,9 +3,9 @@
 -- Stored: the time of the last hit, the tokens missing then, and the part of the next token that
 -- had arrived, in units of 1/per. Whole numbers, so no fraction is ever rounded away.
 --
--- KEYS: the identity's state.  ARGV: limit, per, then the call.
+-- KEYS: the identity's state.  ARGV: limit, per, then the call, which prelude.lua describes.
 -- Reply: {remaining, retry, reset, more}. Times are in microseconds.
--- From prelude.lua: the call, now, NEVER, ALONE, answer, split, join, ttl_ms, multiply_divide.
+-- From prelude.lua: now, NEVER, ALONE, answer, split, join, ttl_ms, multiply_divide.
 
 local function time_to_gain(tokens, part, limit, per)
   local time, rest = multiply_divide(tokens, per, limit)

@@ -1,5 +1,6 @@
--- Counts the keys that the course did not make. If there are none and ARGV[1] is 'take',
--- empties the database and marks it. KEYS[1] is the ledger. Returns {count, one such key}.
+-- Counts the keys that the course did not make. If there are none, it can empty the database and
+-- mark it.
+-- KEYS: the ledger.  ARGV: 'take', to empty and mark.  Reply: {count, one such key}.
 local ledger = KEYS[1]
 local ours = {}
 if redis.call('TYPE', ledger).ok == 'set' then

@@ -1,5 +1,6 @@
--- Enters the names in ARGV in the ledger, KEYS[1], before the course writes to them.
--- If one of them is someone else's key, enters none and returns that name.
+-- Enters names in the ledger, before the course writes to them.
+-- KEYS: the ledger.  ARGV: the names.
+-- Reply: nil, or a name that is someone else's key. Then none was entered.
 for _, name in ipairs(ARGV) do
   if redis.call('EXISTS', name) == 1 and redis.call('SISMEMBER', KEYS[1], name) == 0 then
     return name

@@ -1,5 +1,5 @@
--- Makes TTLs follow the course clock. Every deadline is stored `far` in the future, where real
--- time never reaches it, and read back against `now`. Both are in milliseconds.
+-- A prelude. It makes TTLs follow the course clock. Every deadline is stored `far` ahead, where
+-- real time never reaches it, and read back against `now`. Both are in milliseconds.
 -- `send` is the next layer down: it takes a command and returns its reply or {err = ...}.
 local function frozen_time(send, now, far)
   local units = {EX = 1000, PX = 1, EXAT = 1000, PXAT = 1}

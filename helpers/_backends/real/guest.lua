@@ -1,5 +1,5 @@
--- Keeps a script inside the course's database, enters the keys that it makes in the ledger,
--- and hides the ledger. `refused` is a set of command names.
+-- A prelude. It keeps a script inside the course's database, enters the keys that it makes in the
+-- ledger, and hides the ledger. `refused` is a set of command names.
 local function guest(send, ledger, db, refused)
   local call = redis.call
   local writes_to_second = {

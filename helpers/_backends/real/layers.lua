@@ -1,5 +1,6 @@
--- Goes in front of a script. It takes the course's three settings off the end of ARGV, and
--- returns a stand-in for `redis` whose call and pcall pass through the layers that they ask for.
+-- A prelude. It takes the course's three settings off the end of ARGV, and returns a stand-in for
+-- `redis` whose call and pcall pass through the layers that they ask for.
+-- From the files of those names: frozen_time, guest.
 local function layered(far, refused)
   local db, ledger, now = table.remove(ARGV), table.remove(ARGV), table.remove(ARGV)
   local function send(_, c) return redis.pcall(unpack(c)) end

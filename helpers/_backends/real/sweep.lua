@@ -1,6 +1,7 @@
--- Deletes the keys that are due by the course clock. Returns the next deadline, or nil.
--- Deadlines from ARGV[1] up are the clock's, and those up to ARGV[2] have passed.
--- KEYS[1] is the ledger, if the database has one.
+-- Deletes the keys that are due by the course clock.
+-- KEYS: the ledger, if the database has one.
+-- ARGV: the earliest deadline that is the clock's, and the latest that has passed.
+-- Reply: the next deadline, or nil.
 local earliest, now = tonumber(ARGV[1]), tonumber(ARGV[2])
 local function is_ours(name) return not KEYS[1] or redis.call('SISMEMBER', KEYS[1], name) == 1 end
 
