@@ -2,16 +2,12 @@
 
 from redis.exceptions import ResponseError
 
-
-class _Brief(Exception):
-    def _render_traceback_(self) -> list[str]:
-        """IPython prints these lines in place of a traceback."""
-        return [f"{type(self).__name__}: {self}"]
+from helpers._system import WithoutTraceback
 
 
-class BackendError(_Brief, RuntimeError):
+class BackendError(WithoutTraceback, RuntimeError):
     """The backend that COURSE_REDIS names cannot be used."""
 
 
-class RefusedCommand(_Brief, ResponseError):
+class RefusedCommand(WithoutTraceback, ResponseError):
     """A command that could harm someone else's data. It was not sent."""

@@ -54,7 +54,7 @@ def _is_short_ascii(value: object) -> bool:
     return type(value) is str and value.isascii() and 0 < len(value) <= checks.MAX_TEXT_BYTES
 
 
-class Bookmark(NamedTuple):
+class LogPosition(NamedTuple):
     """Where a message is in a log: a partition or a stream, which has no space in its name.
 
     Positions are above 0 and below 10**41, and grow along the log. ``previous`` is that of the
@@ -70,13 +70,13 @@ class Bookmark(NamedTuple):
 class Queued(Share):
     """A share from a queue. Its bookmark travels with it, through whatever wraps a board."""
 
-    bookmark: Bookmark | None = None
+    bookmark: LogPosition | None = None
 
     def checked(self) -> Share:
         return self if super().checked() is self else queued(super().checked(), self.bookmark)
 
 
-def queued(share: Share, bookmark: Bookmark | None) -> Share:
+def queued(share: Share, bookmark: LogPosition | None) -> Share:
     share = Queued(*share)
     share.bookmark = bookmark
     return share

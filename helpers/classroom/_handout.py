@@ -15,9 +15,9 @@ from helpers.practice._authoring import (
     Dealer,
     Draw,
     Exercise,
-    Marker,
     Master,
     MasterError,
+    Placeholder,
     Raises,
 )
 from helpers.practice._learner import Cell, cell, exercise_cells, notebook_text
@@ -147,7 +147,7 @@ def _recorded_call(exercise: Exercise, step: object) -> str:
             raise TypeError("a check has a step that is not a call")
         assert exercise._model is not None
         args, result = [START if arg is NOW else arg for arg in step.args], step.returns
-        if result is Marker.ASK_THE_MODEL:
+        if result is Placeholder.ASK_THE_MODEL:
             try:
                 result = exercise._model(*deepcopy(args))
             except ValueError:

@@ -25,7 +25,7 @@ MAX_HUNG_TRIALS = 8
 log = logging.getLogger("helpers.hits")
 
 
-class Unavailable(Exception):
+class Outage(Exception):
     """Redis failed, took too long, or failed so recently that it was not asked."""
 
 
@@ -48,12 +48,12 @@ class Breaker:
         with self._turns:
             outcome: Future[Result] = Future()
             if not self._admit(outcome):
-                raise Unavailable
+                raise Outage
             # The app's client may wait and retry for minutes. A thread can be left to it.
             threading.Thread(target=self._settle, args=(outcome, work), daemon=True).start()
             try:
                 result = self._await(outcome)
-            except (*REDIS_FAILURES, TimeoutError, Unavailable, Busy) as error:
+            except (*REDIS_FAILURES, TimeoutError, Outage, Busy) as error:
                 if isinstance(error, ResponseError) and not isinstance(error, ClusterDownError):
                     self._answered()
                     raise
@@ -61,7 +61,7 @@ class Breaker:
                 if isinstance(error, MaxConnectionsError | Busy) and self._paused_at is None:
                     raise Busy from error
                 self._failed(error)
-                raise Unavailable from error
+                raise Outage from error
             self._answered()
             return result
 

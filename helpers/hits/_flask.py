@@ -16,7 +16,7 @@ from helpers._core import checks
 from helpers._core.client import Client
 from helpers._core.sending import OutcomeUnknown
 from helpers._core.times import ClockFn, check_clock
-from helpers.hits._breaker import Breaker, Busy, Unavailable, log
+from helpers.hits._breaker import Breaker, Busy, Outage, log
 from helpers.hits._counts import MAX_TOP, UNKNOWN, PathCounts
 from helpers.ratelimit import Decision, Limiter, http_headers
 
@@ -79,7 +79,7 @@ class Hits:
             decision = self._breaker.call(lambda: self._limit_and_count(limiter, identity, path))
         except Busy:
             return self._unavailable() if limiter else None
-        except (Unavailable, ResponseError):
+        except (Outage, ResponseError):
             return self._unavailable() if limiter and limiter.on_error == "refuse" else None
         if limiter is None or decision is None:
             return None
@@ -113,7 +113,7 @@ class Hits:
             return _error(400, f"n must be a whole number from 0 to {MAX_TOP}")
         try:
             ranking = self._breaker.call(lambda: self.counts.top(int(n)))
-        except (Unavailable, Busy, ResponseError):
+        except (Outage, Busy, ResponseError):
             return self._unavailable()
         top = [{"path": path, "hits": hits, "rank": rank} for path, hits, rank in ranking.entries]
         return jsonify(top=top, max_overcount=ranking.max_overcount)
@@ -141,7 +141,7 @@ def _decide(limiter: Limiter, identity: str) -> Decision:
     decision = limiter.peek(identity)
     if decision.degraded:
         # A limiter that allows calls in an outage refuses them if it only lacks a connection.
-        raise Busy if limiter.on_error == "allow" and not decision.allowed else Unavailable
+        raise Busy if limiter.on_error == "allow" and not decision.allowed else Outage
     if decision.allowed and limiter.on_error == "refuse":
         raise ResponseError("the call could not be recorded")
     return decision

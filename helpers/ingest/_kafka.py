@@ -11,7 +11,7 @@ from urllib.parse import quote
 from helpers._core import checks
 from helpers._core.batches import steps
 from helpers._core.optional import needs
-from helpers._core.shares import Bookmark, check_shares
+from helpers._core.shares import LogPosition, check_shares
 from helpers.ingest._messages import MAX_POLL, Delivery, Message, encode
 from helpers.trending import Share
 
@@ -187,7 +187,7 @@ class KafkaSource:
             committed = min(self._unfinished.setdefault(name, position), position) - 1
             message = Delivery(f"{self._topic}/{partition}/{offset}", each.value() or b"")
             follows = previous.get(name) if offset > last_offset else None
-            message.bookmark = Bookmark(name, position, follows, committed)
+            message.bookmark = LogPosition(name, position, follows, committed)
             previous[name] = position
             messages.append(message)
         self._last_seen = last_seen

@@ -3,7 +3,7 @@
 import json
 from typing import NamedTuple
 
-from helpers._core.shares import Bookmark, check_share
+from helpers._core.shares import LogPosition, check_share
 from helpers.trending import Share
 
 VERSION = 1
@@ -20,7 +20,7 @@ class Message(NamedTuple):
 class Delivery(Message):
     """A message from one of this package's sources, with what a board needs to count it once."""
 
-    bookmark: Bookmark | None = None
+    bookmark: LogPosition | None = None
     is_deleted = False
 
 

@@ -15,7 +15,7 @@ from helpers._core.client import REDIS_FAILURES, Client, as_text, check_client
 from helpers._core.keys import key
 from helpers._core.lua import Script
 from helpers._core.sending import send
-from helpers._core.shares import SHARES_PER_STEP, Bookmark, check_shares
+from helpers._core.shares import SHARES_PER_STEP, LogPosition, check_shares
 from helpers.ingest._messages import MAX_POLL, Delivery, Message, encode
 from helpers.trending import Share
 
@@ -103,7 +103,7 @@ class StreamSource:
         for raw_id, *body in entries:
             entry_id = as_text(raw_id)
             message = Delivery(f"{self.key}/{entry_id}", body[0] if body else b"")
-            message.bookmark = Bookmark(self._identity, _position(entry_id), previous, committed)
+            message.bookmark = LogPosition(self._identity, _position(entry_id), previous, committed)
             message.is_deleted = not body
             previous = message.bookmark.position if are_new else None
             messages.append(message)

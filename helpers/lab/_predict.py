@@ -9,16 +9,15 @@ import ipywidgets
 from IPython.display import DisplayHandle, display
 from IPython.lib.pretty import pretty
 
-from helpers._system import running_shell
+from helpers._system import WithoutTraceback, running_shell
 from helpers.lab.widgets._static import StaticBox
 
 _HOW_TO_PICK = "Pick one, then run the experiment below. (By keyboard: Shift+Tab, then Space.)"
 _FRAME = "border-left:4px solid #56b4e9;padding:6px 12px"
 
 
-class UnforeseenResult(ValueError):
-    def _render_traceback_(self) -> list[str]:
-        return [f"{type(self).__name__}: {self}"]
+class UnforeseenResult(WithoutTraceback, ValueError):
+    """The experiment gave none of the choices."""
 
 
 class Prediction:

@@ -4,7 +4,10 @@ A plot is a PNG on a white card, so it reads the same in light and dark themes. 
 dash or hatching as well as in colour.
 """
 
+import base64
+import io
 from collections.abc import Iterable, Mapping, Sequence
+from html import escape
 from itertools import cycle
 from textwrap import fill
 from typing import Any
@@ -13,8 +16,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullFormatter
-
-from helpers.lab._picture import Picture
+from PIL import Image
 
 __all__ = ["COLOURS", "Picture", "bars", "canvas", "heatmap", "histogram", "lines"]
 
@@ -22,10 +24,40 @@ __all__ = ["COLOURS", "Picture", "bars", "canvas", "heatmap", "histogram", "line
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 # Inches. Any wider, and the lettering is too small once a phone has shrunk the picture to fit.
 _WIDTH = 5.0
+_DPI = 125
 _TITLE_LETTERS = 49
 _MOST_LABELS = 16
 _DASHES = ("-", "--", "-.", ":")
 _HATCHES = ("", "//", "..", "xx")
+
+
+class Picture:
+    """The figure that ``axes`` belong to, as a PNG with ``alt`` text. It displays itself."""
+
+    def __init__(self, axes: Any, alt: str) -> None:
+        self.alt = alt
+        self._title = " ".join(axes.figure.get_suptitle().splitlines()) or axes.get_title(
+            loc="left"
+        )
+        drawn, small = io.BytesIO(), io.BytesIO()
+        axes.figure.savefig(drawn, format="png", dpi=_DPI, facecolor="white")
+        # A palette makes the file a third of the size, and notebooks are saved with their plots.
+        image = Image.open(drawn).convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE)
+        image.save(small, format="png")
+        self.png = small.getvalue()
+
+    def _repr_html_(self) -> str:
+        # JupyterLab gives a bare image/png no alt text.
+        source = "data:image/png;base64," + base64.b64encode(self.png).decode()
+        return f'<img alt="{escape(self.alt)}" style="max-width:100%" src="{source}">'
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, str]]:
+        return self.png, {"alt": self.alt}
+
+    def __repr__(self) -> str:
+        return f"Plot: {self._title}. {self.alt}"
+
+
 _PLAIN_NUMBERS = "{:,.10g}".format
 
 Numbers = Iterable[float]

@@ -14,7 +14,7 @@ from helpers.leaderboard._store import MAX_ENTRIES, Row, Store, board_script
 _SCAN = board_script("scan")
 
 
-class Standing(NamedTuple):
+class Merged(NamedTuple):
     score: int | float
     prefix: str
     data: str
@@ -29,7 +29,7 @@ async def merge(
         raise ValueError("sources must not hold a board twice")
     await target.look_up([])  # refuses a board that was made with other options
 
-    merged: dict[str, Standing] = {}
+    merged: dict[str, Merged] = {}
     missing = []
     for source in sources:
         standings = await _read_all(source)
@@ -63,7 +63,7 @@ async def merge(
         raise
 
 
-async def _read_all(source: Store) -> dict[str, Standing] | None:
+async def _read_all(source: Store) -> dict[str, Merged] | None:
     """Everyone who stays on the board while it is read, or ``None`` if there is no such board."""
     standings = {}  # a scan may give a member twice
     cursor, first_edition = "0", None
@@ -80,16 +80,16 @@ async def _read_all(source: Store) -> dict[str, Standing] | None:
             )
         cursor, words = as_text(reply[1]), map(as_text, reply[2])
         for member, score, prefix, data in zip(words, words, words, words, strict=True):
-            standings[member] = Standing(as_number(score), prefix, data)
+            standings[member] = Merged(as_number(score), prefix, data)
         if cursor == "0":
             return standings
 
 
-def _combined(target: Store, how: str, old: Standing, new: Standing) -> Standing:
+def _combined(target: Store, how: str, old: Merged, new: Merged) -> Merged:
     better, worse = (max, min) if target.order == "high" else (min, max)
     if how == "best":
         score, prefix, _ = better(old, new)
     else:  # a total is reached when the last of its parts is
         tie_break = worse if target.ties == "earliest" else better
         score, prefix = old.score + new.score, tie_break(old.prefix, new.prefix)
-    return Standing(score, prefix, new.data or old.data)
+    return Merged(score, prefix, new.data or old.data)

@@ -4,8 +4,7 @@ A package whose own name starts with an underscore offers its ``__all__``, and k
 The modules of ``_core`` are for everyone.
 """
 
-from importlinter import Contract, ContractCheck, fields, output
-from importlinter.application.contract_utils import AlertLevel, remove_ignored_imports
+from importlinter import Contract, ContractCheck, output
 
 ROOMS = ("helpers.practice._authoring", "helpers.practice._judge", "helpers.practice._learner")
 
@@ -23,17 +22,14 @@ def is_off_limits(importer, imported):
 
 
 class PrivateImports(Contract):
-    ignore_imports = fields.SetField(subfield=fields.ImportExpressionField(), required=False)
-
     def check(self, graph, verbose):
-        warnings = remove_ignored_imports(graph, self.ignore_imports, AlertLevel.WARN)
         found = sorted(
             f"{importer} -> {imported}"
             for importer in graph.modules
             for imported in graph.find_modules_directly_imported_by(importer)
             if is_off_limits(importer, imported)
         )
-        return ContractCheck(kept=not found, warnings=warnings, metadata={"found": found})
+        return ContractCheck(kept=not found, metadata={"found": found})
 
     def render_broken_contract(self, check):
         for line in check.metadata["found"]:

@@ -19,7 +19,7 @@ from redis.retry import Retry
 
 from helpers._backends.embedded import _catalogue
 from helpers._backends.embedded._commands import scripts, settings
-from helpers._backends.embedded._commands.base import Caller, command
+from helpers._backends.embedded._commands.base import Peer, command
 from helpers._backends.embedded._errors import OUT_OF_MEMORY, CommandError, wrong_arity
 from helpers._backends.embedded._lua import Programs
 from helpers._backends.resp import Error, Reply, Status
@@ -83,7 +83,7 @@ class _Database(Database):
                 self._dict = {k: item for k, item in self._dict.items() if not self.expired(item)}
 
 
-class _Socket(Caller):
+class _Socket(Peer):
     #: The first deadline among the watched keys. A key that expires has changed.
     _watch_ends: float = float("inf")
 

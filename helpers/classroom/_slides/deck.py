@@ -104,7 +104,7 @@ def deck(lesson: NotebookNode, number: str) -> NotebookNode:
     cells = []
     for slide in cutter.slides:
         heading = [new_markdown_cell(f"## {slide.heading}")] if slide.heading else []
-        first, *rest = *heading, *slide.shown
+        first, *rest = heading + slide.shown
         notes = new_markdown_cell("\n\n".join(slide.notes))
         first.metadata["slideshow"] = {"slide_type": "slide"}
         notes.metadata["slideshow"] = {"slide_type": "notes"}

@@ -47,14 +47,14 @@ DIRECTIVES = {"month": "%m", "day": "%d", "hour": "%H", "minute": "%M", "second"
 NO_DATE = 'has no date. If another column holds it, name both, as in time=("day", "hour")'
 
 
-class Layout(NamedTuple):
+class TimeLayout(NamedTuple):
     format: str
     zoned: bool  # If not, the time is local.
     half: str = ""  # "a" or "p". The format spells it out, since %p does not read "p.m."
     ending: str = ""  # to add to each cell, since %z reads +0100 but not +01
 
 
-def find_layout(text: str, dayfirst: bool) -> Layout:
+def find_layout(text: str, dayfirst: bool) -> TimeLayout:
     found = next(filter(None, (spelling.fullmatch(text) for spelling in SPELLINGS)), None)
     if found is None:
         if not re.search(r"\d", text):
@@ -85,7 +85,7 @@ def find_layout(text: str, dayfirst: bool) -> Layout:
         text = text[: found.start(group)] + directives[group] + text[found.end(group) :]
     ending = "00" if len(parts["offset"]) == 3 and text.endswith("%z") else ""
     zoned = bool(parts["utc"] or parts["offset"])
-    return Layout(text, zoned, parts.get("half", "").lower(), ending)
+    return TimeLayout(text, zoned, parts.get("half", "").lower(), ending)
 
 
 def find_dayfirst(texts: pd.Series, place: str) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from helpers.lab._events.cells import BadCell, BadFile, Causes, plain
-from helpers.lab._events.layouts import NO_DATE, TIME_OF_DAY, Layout, find_dayfirst, find_layout
+from helpers.lab._events.layouts import NO_DATE, TIME_OF_DAY, TimeLayout, find_dayfirst, find_layout
 
 PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 UNITS = (*PER_SECOND, "excel")
@@ -36,7 +36,7 @@ def join(dates: pd.Series, clocks: pd.Series, clock_format: str | None) -> pd.Se
     days = {text: re.sub(r"[T ]00:00(:00(\.0+)?)?$", "", plain(text)) for text in dates.unique()}
     hours = {text: plain(text) for text in clocks.unique()}
     if clock_format:
-        read = _parse(np.array([*hours.values()], object), Layout(clock_format, zoned=False))
+        read = _parse(np.array([*hours.values()], object), TimeLayout(clock_format, zoned=False))
         for text, moment in zip(hours, read, strict=True):
             hours[text] = hours[text] if np.isnat(moment) else str(moment).partition("T")[2]
     pairs = zip(map(days.get, dates.to_numpy()), map(hours.get, clocks.to_numpy()), strict=True)
@@ -96,12 +96,12 @@ class TimeReader:
                 causes[lines[first]], unread[first] = str(error), False
         return moments
 
-    def _layout(self, text: str, dayfirst: bool) -> Layout:
+    def _layout(self, text: str, dayfirst: bool) -> TimeLayout:
         if not self.time_format:
             return find_layout(text, dayfirst)
         if not has_year(self.time_format):
             raise BadCell(f"cannot be read by a time_format with no year: it {NO_DATE}")
-        return Layout(self.time_format, zoned="%z" in self.time_format.lower())
+        return TimeLayout(self.time_format, zoned="%z" in self.time_format.lower())
 
     def _misfit(self, text: str, dayfirst: bool) -> str:
         if self.time_format:
@@ -137,7 +137,7 @@ class TimeReader:
             )
             for layout, year in COMPACT_DATES.items():
                 fits = (counts >= 1800 * year) & (counts < 2100 * year)
-                read = _parse(counts[fits].astype("int64").astype(str), Layout(layout, False))
+                read = _parse(counts[fits].astype("int64").astype(str), TimeLayout(layout, False))
                 causes.update(dict.fromkeys(lines[fits][np.isnat(read)], NOT_REAL))
                 moments[fits] = self._to_utc(read, lines[fits], causes)
         for line in lines[np.isnat(moments)]:
@@ -182,7 +182,7 @@ def _microseconds(counts: np.ndarray, per_second: int) -> np.ndarray:
     return counts // 1000 if per_second > 10**6 else counts * (10**6 // per_second)
 
 
-def _parse(cells: np.ndarray, layout: Layout) -> np.ndarray:
+def _parse(cells: np.ndarray, layout: TimeLayout) -> np.ndarray:
     """What each cell says, as if in UTC, or NaT if it does not fit."""
     cells = np.where((cells == "now") | (cells == "today"), "", cells)  # pandas would read these
     cells = cells + layout.ending if layout.ending else cells

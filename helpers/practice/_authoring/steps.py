@@ -7,13 +7,13 @@ from typing import Any
 from helpers._core import checks
 
 
-class Marker(Enum):
+class Placeholder(Enum):
     NOW = "now"
     ASK_THE_MODEL = "ask the model"
 
 
 #: As an argument of ``call``: the judge's clock at that moment, in Unix seconds.
-NOW = Marker.NOW
+NOW = Placeholder.NOW
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Wait:
 @dataclass(frozen=True)
 class Call:
     args: tuple[Any, ...]
-    returns: Any = Marker.ASK_THE_MODEL
+    returns: Any = Placeholder.ASK_THE_MODEL
     fault: str | None = None
 
 
@@ -55,7 +55,7 @@ def wait(seconds: float) -> Wait:
     return Wait(seconds)
 
 
-def call(*args: Any, returns: Any = Marker.ASK_THE_MODEL) -> Call:
+def call(*args: Any, returns: Any = Placeholder.ASK_THE_MODEL) -> Call:
     """Call the answer with these arguments after ``r``. ``returns`` overrides the model."""
     return Call(args, returns)
 

@@ -5,8 +5,6 @@ memory. So every run of a cell is noted, and compared with the notebook as it is
 """
 
 import ast
-import json
-import os
 import re
 import time
 from collections.abc import Collection, Iterable
@@ -15,13 +13,15 @@ from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
+from helpers.practice._learner.saved_notebook import UNREADABLE, open_notebook, read_cells
+
 #: A save that lands so soon after a run may hold the text from before it.
 SECONDS_TO_SAVE = 2
 _DEF = re.compile(r"^\s*(?:de\w?|fed|efd|dfe|deff)\s+(\w+)\s*[(:\n]", re.MULTILINE | re.IGNORECASE)
 
 
 @dataclass
-class Run:
+class CellRun:
     """One run of a cell. Only some front ends say which cell it was."""
 
     cell_id: str | None
@@ -39,8 +39,8 @@ class Run:
 class CellHistory:
     def __init__(self, shell: Any) -> None:
         self._shell = shell
-        self._runs: list[Run] = []
-        self._running: list[Run] = []
+        self._runs: list[CellRun] = []
+        self._running: list[CellRun] = []
         self._functions: dict[str, Any] = {}
         if shell:
             self._functions = self._functions_now()
@@ -55,7 +55,7 @@ class CellHistory:
         """
         if not self._shell or self._shell.user_ns.get(name) is not self._functions.get(name):
             return ""  # The cell that is running has just defined it.
-        since: list[Run] = []
+        since: list[CellRun] = []
         origin = None
         for run in reversed(self._runs + self._running):
             if name in run.defined:
@@ -81,7 +81,7 @@ class CellHistory:
         return {name: value for name, value in list(self._shell.user_ns.items()) if callable(value)}
 
     def _note_start(self, info: Any) -> None:
-        self._running = [Run(info.cell_id, info.raw_cell, "", set(), time.time())]
+        self._running = [CellRun(info.cell_id, info.raw_cell, "", set(), time.time())]
 
     def _note_end(self, result: Any) -> None:
         self._running = []
@@ -91,9 +91,9 @@ class CellHistory:
         defined = {name for name, value in self._functions.items() if value is not before.get(name)}
         error = result.error_before_exec or result.error_in_exec
         info, problem = result.info, _brief(error) if error else ""
-        self._runs.append(Run(info.cell_id, info.raw_cell, problem, defined, time.time()))
+        self._runs.append(CellRun(info.cell_id, info.raw_cell, problem, defined, time.time()))
 
-    def _saved_otherwise(self, origin: Run, name: str, handed_out: Path | None) -> bool:
+    def _saved_otherwise(self, origin: CellRun, name: str, handed_out: Path | None) -> bool:
         own = open_notebook()
         path = own or handed_out
         if path is None:
@@ -102,9 +102,9 @@ class CellHistory:
             age = path.stat().st_mtime - origin.ended
             if age < 0:
                 return False
-            cells = [c for c in json.loads(path.read_bytes())["cells"] if c["cell_type"] == "code"]
+            cells = [cell for cell in read_cells(path) if cell["cell_type"] == "code"]
             sources = ["".join(cell["source"]) for cell in cells]
-        except (OSError, ValueError, KeyError, TypeError):
+        except UNREADABLE:
             return False
         was_reset = not any(cell.get("execution_count") for cell in cells)
         if not (was_reset or (own and age > SECONDS_TO_SAVE)):
@@ -121,12 +121,6 @@ class CellHistory:
             return source
 
 
-def open_notebook() -> Path | None:
-    """The file of the notebook that this kernel was started for, if Jupyter said."""
-    name = os.environ.get("JPY_SESSION_NAME", "")
-    return Path(name) if name.endswith(".ipynb") else None
-
-
 def misspelling(name: str, written: Iterable[str], siblings: Collection[str]) -> str:
     """Says which of the ``written`` names was meant to be ``name``; or ""."""
     for other in written:
@@ -141,7 +135,7 @@ def misspelling(name: str, written: Iterable[str], siblings: Collection[str]) ->
     return ""
 
 
-def _slip(run: Run, origin: Run | None, name: str, siblings: Collection[str]) -> str:
+def _slip(run: CellRun, origin: CellRun | None, name: str, siblings: Collection[str]) -> str:
     """What kept ``run`` from defining ``name``, if it was meant to."""
     same_cell = bool(origin and run.cell_id and run.cell_id == origin.cell_id)
     helpers = re.findall(r"\w+", origin.source) if origin else []

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from helpers._system import enclosing_work_folder, running_shell
+from helpers._system import WithoutTraceback, enclosing_work_folder, running_shell
 from helpers.practice._authoring import (
     Master,
     MasterError,
@@ -26,8 +26,9 @@ from helpers.practice._judge import (
     verdict_text,
 )
 from helpers.practice._learner import your_turn
-from helpers.practice._learner.cell_history import CellHistory, misspelling, open_notebook
+from helpers.practice._learner.cell_history import CellHistory, misspelling
 from helpers.practice._learner.progress_file import ProgressFile, summary, unsaved
+from helpers.practice._learner.saved_notebook import open_notebook
 
 # JupyterLab marks a cell that has been edited since it ran, which the kernel may not know yet.
 _IF_EDITED = (
@@ -43,17 +44,14 @@ _hints_shown: dict[str, int] = {}
 _sets_asked_about: list[str] = []
 
 
-class _NoSuchExercise(MasterError):
-    def _render_traceback_(self) -> list[str]:
-        """IPython prints this in place of a traceback."""
-        return [str(self)[:1].upper() + str(self)[1:]]
+class _NoSuchExercise(WithoutTraceback, MasterError):
+    shows_its_name = False
 
 
-class _Interrupted(KeyboardInterrupt):
+class _Interrupted(WithoutTraceback, KeyboardInterrupt):
     """Still an interrupt, so that the cells that wait behind this one do not run."""
 
-    def _render_traceback_(self) -> list[str]:
-        return [str(self)]
+    shows_its_name = False
 
 
 def check(exercise: str, answer: Callable[..., Any] | None = None) -> None:

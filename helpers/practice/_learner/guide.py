@@ -5,7 +5,6 @@ something other than what the lesson's text describes.
 """
 
 import ast
-import os
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -13,20 +12,13 @@ from typing import Any
 from IPython.core.error import InputRejected
 from IPython.display import display
 
-from helpers._system import course_root, lessons
-from helpers.practice._learner.sittings import (
-    Cell,
-    Sitting,
-    leave_bookmark,
-    read_sittings,
-    source_of,
-    tags_of,
-)
+from helpers._system import WithoutTraceback, course_root, lessons
+from helpers.practice._learner.saved_notebook import Cell, open_notebook, source_of, tags_of
+from helpers.practice._learner.sittings import Sitting, leave_bookmark, read_sittings
 
 
-class SittingNotBegun(InputRejected):
-    def _render_traceback_(self) -> list[str]:
-        return [str(self)]
+class SittingNotBegun(WithoutTraceback, InputRejected):
+    shows_its_name = False
 
 
 class Guide(ast.NodeTransformer):
@@ -140,10 +132,10 @@ class Guide(ast.NodeTransformer):
 
 
 def load_ipython_extension(shell: Any) -> None:
-    lesson = Path.cwd() / Path(os.environ.get("JPY_SESSION_NAME", "")).name
-    if lesson.name not in [original.name for original in lessons()]:
+    notebook = open_notebook()
+    if notebook is None or notebook.name not in [original.name for original in lessons()]:
         return
-    guide = Guide(shell, lesson)
+    guide = Guide(shell, Path.cwd() / notebook.name)
     shell.display_pub.store_display_history = True
     shell.events.register("pre_run_cell", guide.before_cell)
     shell.events.register("post_run_cell", guide.after_cell)

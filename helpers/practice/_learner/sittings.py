@@ -8,12 +8,17 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from helpers._system import MANIFEST, write_atomically
+from helpers.practice._learner.saved_notebook import (
+    UNREADABLE,
+    Cell,
+    read_cells,
+    source_of,
+    tags_of,
+)
 
 BOOKMARK = MANIFEST.with_name("bookmark.json")
-Cell = dict[str, Any]
 
 
 @dataclass
@@ -27,21 +32,12 @@ class Sitting:
     cells: list[Cell] = field(default_factory=list)
 
 
-def source_of(cell: Cell) -> str:
-    return "".join(cell["source"]).strip()
-
-
-def tags_of(cell: Cell) -> list[str]:
-    return list(cell["metadata"].get("tags", []))
-
-
 def read_sittings(lesson: Path) -> list[Sitting]:
     """None at all if the file is missing, is damaged or was never cut into sittings."""
     sittings: list[Sitting] = []
     heading = above = ""
-    # Plain JSON, because every kernel does this as it starts, and nbformat is slow to import.
-    with suppress(OSError, ValueError, KeyError, TypeError):
-        for cell in json.loads(lesson.read_bytes())["cells"]:
+    with suppress(*UNREADABLE):
+        for cell in read_cells(lesson):
             if cell["cell_type"] == "markdown":
                 headings = re.findall(r"^#+ (.+)", source_of(cell), re.MULTILINE)
                 heading = headings[-1] if headings else heading

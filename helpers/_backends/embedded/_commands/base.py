@@ -28,7 +28,7 @@ def command(*names: str) -> Callable[[_Function], _Function]:
     return register
 
 
-class Caller(FakeSocket):
+class Peer(FakeSocket):
     """The server's end of a connection."""
 
     _server: Any
@@ -40,7 +40,7 @@ class Caller(FakeSocket):
         self.name = found.name
         args = words[2:] if "|" in found.name else words[1:]
         try:
-            return OURS.get(found.name, Caller.ask_fakeredis)(self, *args)
+            return OURS.get(found.name, Peer.ask_fakeredis)(self, *args)
         except Limit as error:
             limit = error
         except CommandError as error:

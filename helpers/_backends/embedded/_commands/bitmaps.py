@@ -8,7 +8,7 @@ from fakeredis._helpers import OK, SimpleString
 
 from helpers._backends.embedded import _bits, _hll
 from helpers._backends.embedded._commands.arguments import integer, options
-from helpers._backends.embedded._commands.base import Caller, command
+from helpers._backends.embedded._commands.base import Peer, command
 from helpers._backends.embedded._errors import SYNTAX, CommandError, Limit
 
 LARGEST_STRING = 16 * 2**20
@@ -19,13 +19,13 @@ _INVERTED = bytes(range(255, -1, -1))
 
 
 @command("getbit")
-def get_bit(c: Caller, key: bytes, offset: bytes) -> int:
+def get_bit(c: Peer, key: bytes, offset: bytes) -> int:
     at = _offset(offset)
     return _bits.read(c.read(key, bytes) or b"", at, 1)
 
 
 @command("setbit")
-def set_bit(c: Caller, key: bytes, offset: bytes, bit: bytes) -> int:
+def set_bit(c: Peer, key: bytes, offset: bytes, bit: bytes) -> int:
     at = _offset(offset)
     if bit not in (b"0", b"1"):
         raise CommandError("ERR bit is not an integer or out of range")
@@ -38,7 +38,7 @@ def set_bit(c: Caller, key: bytes, offset: bytes, bit: bytes) -> int:
 
 
 @command("bitcount")
-def count_bits(c: Caller, key: bytes, *args: bytes) -> int:
+def count_bits(c: Peer, key: bytes, *args: bytes) -> int:
     if (data := c.read(key, bytes)) is None:
         return 0
     if len(args) not in (0, 2, 3):
@@ -48,7 +48,7 @@ def count_bits(c: Caller, key: bytes, *args: bytes) -> int:
 
 
 @command("bitpos")
-def find_bit(c: Caller, key: bytes, word: bytes, *args: bytes) -> int:
+def find_bit(c: Peer, key: bytes, word: bytes, *args: bytes) -> int:
     if (bit := integer(word)) not in (0, 1):
         raise CommandError("ERR The bit argument must be 1 or 0.")
     if (data := c.read(key, bytes)) is None:
@@ -60,7 +60,7 @@ def find_bit(c: Caller, key: bytes, word: bytes, *args: bytes) -> int:
 
 
 @command("bitop")
-def combine(c: Caller, operation: bytes, target: bytes, *keys: bytes) -> int:
+def combine(c: Peer, operation: bytes, target: bytes, *keys: bytes) -> int:
     if (operation := operation.upper()) not in (*_OPERATIONS, b"NOT"):
         raise CommandError(SYNTAX)
     if operation == b"NOT" and len(keys) > 1:
@@ -75,7 +75,7 @@ def combine(c: Caller, operation: bytes, target: bytes, *keys: bytes) -> int:
 
 
 @command("bitfield", "bitfield_ro")
-def use_fields(c: Caller, key: bytes, *args: bytes) -> list[int | None]:
+def use_fields(c: Peer, key: bytes, *args: bytes) -> list[int | None]:
     steps, overflow, needed = [], b"WRAP", 0
     for action, words in options(args, {b"GET": 2, b"SET": 3, b"INCRBY": 3, b"OVERFLOW": 1}):
         if action == b"OVERFLOW":
@@ -106,7 +106,7 @@ def use_fields(c: Caller, key: bytes, *args: bytes) -> list[int | None]:
 
 
 @command("pfadd")
-def add_to_sketch(c: Caller, key: bytes, *items: bytes) -> int:
+def add_to_sketch(c: Peer, key: bytes, *items: bytes) -> int:
     stored = c.read(key, bytes)
     changed = _hll.add(_sketch(stored), items)
     if changed is None and stored is not None:
@@ -116,7 +116,7 @@ def add_to_sketch(c: Caller, key: bytes, *items: bytes) -> int:
 
 
 @command("pfcount")
-def count_sketches(c: Caller, *keys: bytes) -> int:
+def count_sketches(c: Peer, *keys: bytes) -> int:
     if len(keys) > 1:
         return _hll.count_union([_sketch(c.read(key, bytes)) for key in keys])
     stored = c.read(keys[0], bytes)
@@ -127,7 +127,7 @@ def count_sketches(c: Caller, *keys: bytes) -> int:
 
 
 @command("pfmerge")
-def merge_sketches(c: Caller, *keys: bytes) -> SimpleString:
+def merge_sketches(c: Peer, *keys: bytes) -> SimpleString:
     target, *sources = (_sketch(c.read(key, bytes)) for key in keys)
     c.update(keys[0], _hll.merge(target, sources))
     return OK

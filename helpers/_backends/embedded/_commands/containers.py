@@ -16,7 +16,7 @@ from helpers._backends.embedded._commands.arguments import (
     options,
     picks,
 )
-from helpers._backends.embedded._commands.base import Caller, command
+from helpers._backends.embedded._commands.base import Peer, command
 from helpers._backends.embedded._commands.bitmaps import REDIS_LARGEST_STRING, check_size
 from helpers._backends.embedded._commands.deadlines import expire
 from helpers._backends.embedded._commands.sorted_sets import SMALL
@@ -29,17 +29,17 @@ _SMALL_LIST = 512
 
 
 @command("exists", "touch")
-def count_keys(c: Caller, *keys: bytes) -> int:
+def count_keys(c: Peer, *keys: bytes) -> int:
     return sum(c.read(key) is not None for key in keys)
 
 
 @command("flushdb", "flushall")
-def flush(c: Caller, *how: bytes) -> Any:
+def flush(c: Peer, *how: bytes) -> Any:
     return c.ask_fakeredis(*(() if [word.upper() for word in how] == [b"SYNC"] else how))
 
 
 @command("restore")
-def restore(c: Caller, key: bytes, ttl: bytes, *args: bytes) -> Any:
+def restore(c: Peer, key: bytes, ttl: bytes, *args: bytes) -> Any:
     """fakeredis reads its own DUMP, but would keep the deadline in seconds."""
     if integer(ttl) < 0:
         raise CommandError("ERR Invalid TTL value, must be >= 0")
@@ -51,21 +51,21 @@ def restore(c: Caller, key: bytes, ttl: bytes, *args: bytes) -> Any:
 
 
 @command("setrange")
-def overwrite(c: Caller, key: bytes, offset: bytes, value: bytes) -> Any:
+def overwrite(c: Peer, key: bytes, offset: bytes, value: bytes) -> Any:
     if value and (end := integer(offset) + len(value)) <= REDIS_LARGEST_STRING:
         check_size(end)
     return c.ask_fakeredis(key, offset, value)
 
 
 @command("lcs")
-def compare_strings(c: Caller, *args: bytes) -> Any:
+def compare_strings(c: Peer, *args: bytes) -> Any:
     if any(not isinstance(c.read(key), bytes | None) for key in args[:2]):
         raise CommandError("ERR The specified keys must contain string values")
     return c.ask_fakeredis(*args)
 
 
 @command("sort", "sort_ro")
-def sort(c: Caller, key: bytes, *args: bytes) -> Any:
+def sort(c: Peer, key: bytes, *args: bytes) -> Any:
     known = {b"ASC": 0, b"DESC": 0, b"ALPHA": 0, b"LIMIT": 2, b"BY": 1, b"GET": 1}
     target = None
     for option, values in options(args, {**known, b"STORE": 1} if c.name == "sort" else known):
@@ -79,14 +79,14 @@ def sort(c: Caller, key: bytes, *args: bytes) -> Any:
 
 
 @command("scan")
-def scan_keys(c: Caller, cursor: bytes, *args: bytes) -> Any:
+def scan_keys(c: Peer, cursor: bytes, *args: bytes) -> Any:
     at = _cursor(cursor)
     _scan_options(args, {b"TYPE": 1})
     return c.ask_fakeredis(at, *args)
 
 
 @command("hscan", "sscan", "zscan")
-def scan_members(c: Caller, key: bytes, cursor: bytes, *args: bytes) -> Any:
+def scan_members(c: Peer, key: bytes, cursor: bytes, *args: bytes) -> Any:
     """What is small comes whole and in order, whatever the cursor and COUNT."""
     at = _cursor(cursor)
     stored = c.read(key, {"hscan": Hash, "sscan": Set, "zscan": ZSet}[c.name])
@@ -105,7 +105,7 @@ def scan_members(c: Caller, key: bytes, cursor: bytes, *args: bytes) -> Any:
 
 
 @command("mset", "msetnx", "hset", "hmset")
-def set_pairs(c: Caller, *args: bytes) -> int | SimpleString:
+def set_pairs(c: Peer, *args: bytes) -> int | SimpleString:
     if len(args) % 2 != c.name.startswith("h"):
         raise wrong_arity(c.name)
     if c.name.startswith("m"):
@@ -118,18 +118,18 @@ def set_pairs(c: Caller, *args: bytes) -> int | SimpleString:
 
 
 @command("hget", "hmget")
-def get_fields(c: Caller, key: bytes, *names: bytes) -> Any:
+def get_fields(c: Peer, key: bytes, *names: bytes) -> Any:
     values = list(map((c.read(key, Hash) or {}).get, names))
     return values[0] if c.name == "hget" else values
 
 
 @command("hgetall")
-def get_all_fields(c: Caller, key: bytes) -> Any:
+def get_all_fields(c: Peer, key: bytes) -> Any:
     return c.mapping((c.read(key, Hash) or {}).items())
 
 
 @command("hrandfield")
-def pick_fields(c: Caller, key: bytes, *args: bytes) -> Any:
+def pick_fields(c: Peer, key: bytes, *args: bytes) -> Any:
     count = count_to_pick(args, b"WITHVALUES") if args else 1
     pairs = picks(list((c.read(key, Hash) or {}).items()), count)
     if len(args) == 2:
@@ -138,7 +138,7 @@ def pick_fields(c: Caller, key: bytes, *args: bytes) -> Any:
 
 
 @command("sadd", "srem")
-def change_members(c: Caller, key: bytes, *members: bytes) -> int:
+def change_members(c: Peer, key: bytes, *members: bytes) -> int:
     stored = c.read(key, Set) or Set()
     before, change = len(stored), stored.add if c.name == "sadd" else stored.discard
     for member in members:
@@ -149,12 +149,12 @@ def change_members(c: Caller, key: bytes, *members: bytes) -> int:
 
 
 @command("smembers")
-def members(c: Caller, key: bytes) -> list[bytes]:
+def members(c: Peer, key: bytes) -> list[bytes]:
     return _in_order(c.read(key, Set) or Set())
 
 
 @command("srandmember", "spop")
-def pick_members(c: Caller, key: bytes, *count: bytes) -> Any:
+def pick_members(c: Peer, key: bytes, *count: bytes) -> Any:
     if len(count) > 1:
         raise CommandError(SYNTAX)
     if count and c.name == "spop":
@@ -166,7 +166,7 @@ def pick_members(c: Caller, key: bytes, *count: bytes) -> Any:
 
 
 @command("smove")
-def move_member(c: Caller, source: bytes, target: bytes, member: bytes) -> int:
+def move_member(c: Peer, source: bytes, target: bytes, member: bytes) -> int:
     if (stored := c.read(source, Set)) is not None:
         c.read(target, Set)
     if not stored or member not in stored:
@@ -180,7 +180,7 @@ def move_member(c: Caller, source: bytes, target: bytes, member: bytes) -> int:
 
 
 @command("sintercard")
-def count_shared(c: Caller, how_many: bytes, *args: bytes) -> int:
+def count_shared(c: Peer, how_many: bytes, *args: bytes) -> int:
     count, limit = integer(how_many, "ERR numkeys should be greater than 0", 1), 0
     if count > len(args):
         raise CommandError("ERR Number of keys can't be greater than number of args")
@@ -191,7 +191,7 @@ def count_shared(c: Caller, how_many: bytes, *args: bytes) -> int:
 
 
 @command("lpop", "rpop")
-def pop_items(c: Caller, key: bytes, *count: bytes) -> Any:
+def pop_items(c: Peer, key: bytes, *count: bytes) -> Any:
     if len(count) > 1:
         raise wrong_arity(c.name)
     most = integer(count[0], MUST_BE_POSITIVE, 0) if count else 1
@@ -200,7 +200,7 @@ def pop_items(c: Caller, key: bytes, *count: bytes) -> Any:
 
 
 @command("lmpop")
-def pop_from_first(c: Caller, *args: bytes) -> list[Any] | None:
+def pop_from_first(c: Peer, *args: bytes) -> list[Any] | None:
     keys, side, count = keys_end_and_count(args, _SIDES)
     for key in keys:
         if taken := _take(c, key, side == b"LEFT", count):
@@ -209,14 +209,14 @@ def pop_from_first(c: Caller, *args: bytes) -> list[Any] | None:
 
 
 @command("lmove")
-def move_item(c: Caller, source: bytes, target: bytes, *sides: bytes) -> Any:
+def move_item(c: Peer, source: bytes, target: bytes, *sides: bytes) -> Any:
     if not all(side.upper() in _SIDES for side in sides):
         raise CommandError(SYNTAX)
     return c.ask_fakeredis(source, target, *sides)
 
 
 @command("lpos")
-def find_item(c: Caller, key: bytes, item: bytes, *args: bytes) -> Any:
+def find_item(c: Peer, key: bytes, item: bytes, *args: bytes) -> Any:
     given = {b"RANK": 1, b"MAXLEN": 0}
     for option, (value,) in options(args, {b"RANK": 1, b"COUNT": 1, b"MAXLEN": 1}):
         if option != b"RANK":
@@ -234,7 +234,7 @@ def find_item(c: Caller, key: bytes, item: bytes, *args: bytes) -> Any:
     return found[: given[b"COUNT"] or None] if b"COUNT" in given else next(iter(found), None)
 
 
-def _take(c: Caller, key: bytes, from_left: bool, count: int) -> list[bytes] | None:
+def _take(c: Peer, key: bytes, from_left: bool, count: int) -> list[bytes] | None:
     if (items := c.read(key, list)) is None:
         return None
     if not count:

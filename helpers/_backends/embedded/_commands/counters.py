@@ -10,7 +10,7 @@ from decimal import Decimal
 from fakeredis.model import Hash
 
 from helpers._backends.embedded._commands.arguments import LARGEST, any_double, integer
-from helpers._backends.embedded._commands.base import Caller, command
+from helpers._backends.embedded._commands.base import Peer, command
 from helpers._backends.embedded._errors import NOT_A_FLOAT, CommandError
 
 _NOT_FINITE = "ERR increment would produce NaN or Infinity"
@@ -24,7 +24,7 @@ Ratio = tuple[int, int]
 
 
 @command("incr", "decr", "incrby", "decrby")
-def add_whole(c: Caller, key: bytes, amount: bytes = b"1") -> int:
+def add_whole(c: Peer, key: bytes, amount: bytes = b"1") -> int:
     step = integer(amount) * (-1 if c.name.startswith("decr") else 1)
     if step > LARGEST:
         raise CommandError("ERR decrement would overflow")
@@ -35,7 +35,7 @@ def add_whole(c: Caller, key: bytes, amount: bytes = b"1") -> int:
 
 
 @command("hincrby")
-def add_whole_to_field(c: Caller, key: bytes, field: bytes, amount: bytes) -> int:
+def add_whole_to_field(c: Peer, key: bytes, field: bytes, amount: bytes) -> int:
     step, fields = integer(amount), c.read(key, Hash) or Hash()
     old = integer(fields.get(field, b"0"), "ERR hash value is not an integer")
     fields[field] = b"%d" % _within_range(old + step)
@@ -44,7 +44,7 @@ def add_whole_to_field(c: Caller, key: bytes, field: bytes, amount: bytes) -> in
 
 
 @command("incrbyfloat")
-def add_fraction(c: Caller, key: bytes, amount: bytes) -> bytes:
+def add_fraction(c: Peer, key: bytes, amount: bytes) -> bytes:
     old = c.read(key, bytes)
     total = _sum(_long_double(b"0" if old is None else old), _long_double(amount))
     c.update(key, total)
@@ -52,7 +52,7 @@ def add_fraction(c: Caller, key: bytes, amount: bytes) -> bytes:
 
 
 @command("hincrbyfloat")
-def add_fraction_to_field(c: Caller, key: bytes, field: bytes, amount: bytes) -> bytes:
+def add_fraction_to_field(c: Peer, key: bytes, field: bytes, amount: bytes) -> bytes:
     if (step := _long_double(amount)) is None:
         raise CommandError("ERR value is NaN or Infinity")
     fields = c.read(key, Hash) or Hash()

@@ -6,7 +6,7 @@ from typing import Any
 from fakeredis._helpers import OK
 
 from helpers._backends.embedded._commands.arguments import LARGEST, integer, options
-from helpers._backends.embedded._commands.base import Caller, command
+from helpers._backends.embedded._commands.base import Peer, command
 from helpers._backends.embedded._errors import SYNTAX, CommandError
 
 _UNITS = {b"EX": 1000, b"PX": 1, b"EXAT": 1000, b"PXAT": 1}
@@ -22,13 +22,13 @@ _CONDITIONS = dict.fromkeys([b"NX", b"XX", b"GT", b"LT"], 0)
 
 
 @command("time")
-def tell_time(c: Caller) -> list[bytes]:
+def tell_time(c: Peer) -> list[bytes]:
     seconds, milliseconds = divmod(c._db.time, 1000)
     return [b"%d" % seconds, b"%d" % (milliseconds * 1000)]
 
 
 @command("ttl", "pttl", "expiretime", "pexpiretime")
-def read_deadline(c: Caller, key: bytes) -> Any:
+def read_deadline(c: Peer, key: bytes) -> Any:
     if c.read(key) is None:
         return -2
     if (deadline := c._db._dict[key].expireat) is None:
@@ -38,7 +38,7 @@ def read_deadline(c: Caller, key: bytes) -> Any:
 
 
 @command("expire", "pexpire", "expireat", "pexpireat")
-def expire(c: Caller, key: bytes, amount: bytes, *args: bytes) -> int:
+def expire(c: Peer, key: bytes, amount: bytes, *args: bytes) -> int:
     only_if = {option for option, _ in options(args, _CONDITIONS, "ERR Unsupported option {}")}
     if b"NX" in only_if and len(only_if) > 1:
         raise CommandError("ERR NX and XX, GT or LT options at the same time are not compatible")
@@ -58,12 +58,12 @@ def expire(c: Caller, key: bytes, amount: bytes, *args: bytes) -> int:
 
 
 @command("get")
-def get(c: Caller, key: bytes) -> Any:
+def get(c: Peer, key: bytes) -> Any:
     return c.read(key, bytes)
 
 
 @command("getex")
-def get_and_expire(c: Caller, key: bytes, *args: bytes) -> Any:
+def get_and_expire(c: Peer, key: bytes, *args: bytes) -> Any:
     given = _string_options(args, _GETEX_OPTIONS)
     if (value := c.read(key, bytes)) is not None and given:
         deadline = _given_deadline(c, given)
@@ -73,7 +73,7 @@ def get_and_expire(c: Caller, key: bytes, *args: bytes) -> Any:
 
 
 @command("set")
-def set_string(c: Caller, key: bytes, value: bytes, *args: bytes) -> Any:
+def set_string(c: Peer, key: bytes, value: bytes, *args: bytes) -> Any:
     given = _string_options(args, _SET_OPTIONS) if args else {}
     deadline = _given_deadline(c, given)
     old = c.read(key, bytes) if b"GET" in given else c.read(key)
@@ -86,7 +86,7 @@ def set_string(c: Caller, key: bytes, value: bytes, *args: bytes) -> Any:
 
 
 @command("setex", "psetex")
-def set_for_a_while(c: Caller, key: bytes, amount: bytes, value: bytes) -> Any:
+def set_for_a_while(c: Peer, key: bytes, amount: bytes, value: bytes) -> Any:
     return set_string(c, key, value, _KINDS[c.name], amount)
 
 
@@ -97,18 +97,18 @@ def _string_options(args: Sequence[bytes], known: dict[bytes, int]) -> dict[byte
     return given
 
 
-def _given_deadline(c: Caller, given: dict[bytes, Sequence[bytes]]) -> int | None:
+def _given_deadline(c: Peer, given: dict[bytes, Sequence[bytes]]) -> int | None:
     for kind, values in given.items():
         if values:
             return _deadline(c, kind, values[0], least=1)
     return None
 
 
-def _origin(c: Caller, kind: bytes) -> Any:
+def _origin(c: Peer, kind: bytes) -> Any:
     return 0 if kind.endswith(b"AT") else c._db.time
 
 
-def _deadline(c: Caller, kind: bytes, amount: bytes, least: int) -> int:
+def _deadline(c: Peer, kind: bytes, amount: bytes, least: int) -> int:
     span = integer(amount) * _UNITS[kind]
     deadline: int = span + _origin(c, kind)
     if span < least or deadline > LARGEST:
@@ -116,7 +116,7 @@ def _deadline(c: Caller, kind: bytes, amount: bytes, least: int) -> int:
     return deadline
 
 
-def _store(c: Caller, key: bytes, value: Any, deadline: int | None) -> None:
+def _store(c: Peer, key: bytes, value: Any, deadline: int | None) -> None:
     if deadline is not None and deadline <= c._db.time:
         c.update(key, None)
         return

@@ -7,13 +7,13 @@ from typing import Any
 from fakeredis._helpers import OK, SimpleString
 
 from helpers._backends.embedded._commands.arguments import integer, options
-from helpers._backends.embedded._commands.base import Caller, command
+from helpers._backends.embedded._commands.base import Peer, command
 from helpers._backends.embedded._commands.streams import (
     LAST_ID,
     Group,
     Id,
     Pending,
-    Stream,
+    StoredStream,
     bound,
     exact_id,
     is_id,
@@ -29,7 +29,7 @@ _NO_STREAM = (
 
 
 @command("xread", "xreadgroup")
-def follow(c: Caller, *args: bytes) -> Any:
+def follow(c: Peer, *args: bytes) -> Any:
     given, keys, words = _reading_options(c, args)
     count = max(integer(given[b"COUNT"][0]), 0) if b"COUNT" in given else 0
     reader = given.get(b"GROUP")
@@ -38,7 +38,7 @@ def follow(c: Caller, *args: bytes) -> Any:
     def attempt(_is_first: bool) -> Any:
         found: list[Any] = []
         for key, after in zip(keys, starts, strict=True):
-            stream = c.read(key, Stream)
+            stream = c.read(key, StoredStream)
             if reader:
                 ids = _deliver(c, key, reader, after, count, b"NOACK" not in given)
             else:
@@ -53,7 +53,7 @@ def follow(c: Caller, *args: bytes) -> Any:
 
 
 def _reading_options(
-    c: Caller, args: Sequence[bytes]
+    c: Peer, args: Sequence[bytes]
 ) -> tuple[dict[bytes, Sequence[bytes]], Sequence[bytes], Sequence[bytes]]:
     given, at = {}, 0
     known = {b"COUNT": 1, b"BLOCK": 1, b"GROUP": 2, b"NOACK": 0, b"STREAMS": 1}
@@ -89,9 +89,9 @@ def _reading_options(
     return given, rest[: len(rest) // 2], rest[len(rest) // 2 :]
 
 
-def _start(c: Caller, key: bytes, word: bytes, reader: Sequence[bytes] | None) -> Any:
+def _start(c: Peer, key: bytes, word: bytes, reader: Sequence[bytes] | None) -> Any:
     """The id to read on from, or ``None`` for what is new to the group."""
-    stream = c.read(key, Stream)
+    stream = c.read(key, StoredStream)
     if reader:
         _group(c, key, reader[0], " in XREADGROUP with GROUP option")
     if word == b"$" and reader:
@@ -111,7 +111,7 @@ def _start(c: Caller, key: bytes, word: bytes, reader: Sequence[bytes] | None) -
 
 
 def _deliver(
-    c: Caller, key: bytes, reader: Sequence[bytes], after: Id | None, count: int, tracks: bool
+    c: Peer, key: bytes, reader: Sequence[bytes], after: Id | None, count: int, tracks: bool
 ) -> list[Id]:
     (stream, group), consumer = _group(c, key, reader[0]), reader[1]
     if after is None:
@@ -135,8 +135,8 @@ def _deliver(
 
 
 @command("xack")
-def acknowledge(c: Caller, key: bytes, name: bytes, *words: bytes) -> int:
-    stream = c.read(key, Stream)
+def acknowledge(c: Peer, key: bytes, name: bytes, *words: bytes) -> int:
+    stream = c.read(key, StoredStream)
     if not stream or name not in stream.groups:
         return 0
     pending = stream.groups[name].pending
@@ -144,7 +144,7 @@ def acknowledge(c: Caller, key: bytes, name: bytes, *words: bytes) -> int:
 
 
 @command("xpending")
-def list_pending(c: Caller, key: bytes, name: bytes, *args: bytes) -> list[Any]:
+def list_pending(c: Peer, key: bytes, name: bytes, *args: bytes) -> list[Any]:
     if not args:
         pending = _group(c, key, name)[1].pending
         if not pending:
@@ -169,7 +169,7 @@ def list_pending(c: Caller, key: bytes, name: bytes, *args: bytes) -> list[Any]:
 
 
 @command("xclaim")
-def claim(c: Caller, key: bytes, name: bytes, consumer: bytes, idle: bytes, *args: bytes) -> Any:
+def claim(c: Peer, key: bytes, name: bytes, consumer: bytes, idle: bytes, *args: bytes) -> Any:
     stream, group = _group(c, key, name)
     least = integer(idle, "ERR Invalid min-idle-time argument for XCLAIM")
     count = next((at for at, word in enumerate(args) if not is_id(word)), len(args))
@@ -202,7 +202,7 @@ def claim(c: Caller, key: bytes, name: bytes, consumer: bytes, idle: bytes, *arg
 
 
 @command("xautoclaim")
-def claim_idle(c: Caller, key: bytes, name: bytes, consumer: bytes, *args: bytes) -> list[Any]:
+def claim_idle(c: Peer, key: bytes, name: bytes, consumer: bytes, *args: bytes) -> list[Any]:
     least = integer(args[0], "ERR Invalid min-idle-time argument for XAUTOCLAIM")
     first, count, only_ids = bound(args[1]), 100, False
     for option, values in options(args[2:], {b"COUNT": 1, b"JUSTID": 0}):
@@ -228,7 +228,7 @@ def claim_idle(c: Caller, key: bytes, name: bytes, consumer: bytes, *args: bytes
 
 
 @command("xgroup|create", "xgroup|setid")
-def place_group(c: Caller, key: bytes, name: bytes, word: bytes, *args: bytes) -> SimpleString:
+def place_group(c: Peer, key: bytes, name: bytes, word: bytes, *args: bytes) -> SimpleString:
     creates, makes_stream, read = c.name == "xgroup|create", False, -1
     action = c.name.partition("|")[2].upper()
     error = f"ERR unknown subcommand or wrong number of arguments for '{action}'. Try XGROUP HELP."
@@ -238,10 +238,10 @@ def place_group(c: Caller, key: bytes, name: bytes, word: bytes, *args: bytes) -
             makes_stream = True
         elif (read := integer(values[0])) < -1:
             raise CommandError("ERR value for ENTRIESREAD must be positive or -1")
-    stored = c.read(key, Stream)
+    stored = c.read(key, StoredStream)
     if not stored and not makes_stream:
         raise CommandError(_NO_STREAM)
-    stream = stored or Stream()
+    stream = stored or StoredStream()
     group = Group(0, None) if creates else _named_group(stream, key, name)
     last_id = stream.last_id if word == b"$" else exact_id(word) if creates else bound(word)
     if creates and name in stream.groups:
@@ -254,8 +254,8 @@ def place_group(c: Caller, key: bytes, name: bytes, word: bytes, *args: bytes) -
 
 
 @command("xgroup|destroy", "xgroup|createconsumer", "xgroup|delconsumer")
-def change_group(c: Caller, key: bytes, name: bytes, consumer: bytes = b"") -> int:
-    if not (stream := c.read(key, Stream)):
+def change_group(c: Peer, key: bytes, name: bytes, consumer: bytes = b"") -> int:
+    if not (stream := c.read(key, StoredStream)):
         raise CommandError(_NO_STREAM)
     if c.name == "xgroup|destroy":
         c._db.wake_all()
@@ -270,8 +270,8 @@ def change_group(c: Caller, key: bytes, name: bytes, consumer: bytes = b"") -> i
 
 
 @command("xinfo|stream", "xinfo|groups", "xinfo|consumers")
-def describe(c: Caller, key: bytes, *args: bytes) -> Any:
-    if not (stream := c.read(key, Stream)):
+def describe(c: Peer, key: bytes, *args: bytes) -> Any:
+    if not (stream := c.read(key, StoredStream)):
         raise CommandError("ERR no such key")
     if c.name == "xinfo|groups":
         return [c.mapping(_group_facts(stream, name).items()) for name in sorted(stream.groups)]
@@ -291,7 +291,7 @@ def describe(c: Caller, key: bytes, *args: bytes) -> Any:
     return c.mapping(_stream_facts(stream).items())
 
 
-def _stream_facts(stream: Stream) -> dict[bytes, Any]:
+def _stream_facts(stream: StoredStream) -> dict[bytes, Any]:
     ids = stream.ids
     return {
         b"length": len(ids),
@@ -307,7 +307,7 @@ def _stream_facts(stream: Stream) -> dict[bytes, Any]:
     }
 
 
-def _group_facts(stream: Stream, name: bytes) -> dict[bytes, Any]:
+def _group_facts(stream: StoredStream, name: bytes) -> dict[bytes, Any]:
     group = stream.groups[name]
     read = group.entries_read
     if read is None or not stream.added or _has_gaps(stream, group.last_id):
@@ -322,11 +322,11 @@ def _group_facts(stream: Stream, name: bytes) -> dict[bytes, Any]:
     }
 
 
-def _has_gaps(stream: Stream, start: Id) -> bool:
+def _has_gaps(stream: StoredStream, start: Id) -> bool:
     return bool(stream.ids) and max(stream.ids[0], start) <= stream.last_deleted
 
 
-def _position(stream: Stream, which: Id) -> int | None:
+def _position(stream: StoredStream, which: Id) -> int | None:
     """How many entries had been added by this one, where that can be told without counting."""
     if not stream.added or which == stream.last_id or (not stream.ids and which < stream.last_id):
         return stream.added
@@ -335,15 +335,15 @@ def _position(stream: Stream, which: Id) -> int | None:
     return None
 
 
-def _group(c: Caller, key: bytes, name: bytes, context: str = "") -> tuple[Stream, Group]:
-    stream = c.read(key, Stream)
+def _group(c: Peer, key: bytes, name: bytes, context: str = "") -> tuple[StoredStream, Group]:
+    stream = c.read(key, StoredStream)
     if not stream or name not in stream.groups:
         missing = f"key '{text(key)}' or consumer group '{text(name)}'"
         raise CommandError(f"NOGROUP No such {missing}{context}")
     return stream, stream.groups[name]
 
 
-def _named_group(stream: Stream, key: bytes, name: bytes) -> Group:
+def _named_group(stream: StoredStream, key: bytes, name: bytes) -> Group:
     if name not in stream.groups:
         missing = f"consumer group '{text(name)}' for key name '{text(key)}'"
         raise CommandError(f"NOGROUP No such {missing}")
@@ -354,7 +354,7 @@ def _pending_of(group: Group, consumer: bytes) -> list[Id]:
     return sorted(which for which, one in group.pending.items() if one.consumer == consumer)
 
 
-def _hand_over(c: Caller, group: Group, which: Id, consumer: bytes, counts: bool) -> Pending:
+def _hand_over(c: Peer, group: Group, which: Id, consumer: bytes, counts: bool) -> Pending:
     group.consumers[consumer] = now(c)
     group.pending[which] = Pending(consumer, now(c), group.pending[which].deliveries + counts)
     return group.pending[which]

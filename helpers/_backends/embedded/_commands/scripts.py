@@ -8,9 +8,9 @@ from fakeredis._helpers import OK, SimpleString
 
 from helpers._backends.embedded import _catalogue
 from helpers._backends.embedded._commands.arguments import integer
-from helpers._backends.embedded._commands.base import Caller, command
+from helpers._backends.embedded._commands.base import Peer, command
 from helpers._backends.embedded._errors import OUT_OF_MEMORY, CommandError, Limit
-from helpers._backends.embedded._lua import Program, script_flags
+from helpers._backends.embedded._lua import LuaProgram, script_flags
 
 _SPARES_MEMORY = {b"allow-oom", b"no-writes"}
 # They change no key, but are sent on to replicas, so a read-only script may not run them.
@@ -21,7 +21,7 @@ _SETS = {"smembers", "sinter", "sunion", "sdiff", "spop"}
 class _Run:
     """Stands between a running script and the server."""
 
-    def __init__(self, c: Caller, flags: list[bytes] | None) -> None:
+    def __init__(self, c: Peer, flags: list[bytes] | None) -> None:
         self._caller, self.client_resp = c, c._resp_version
         declared = flags or ()
         self._read_only = c.name.endswith("_ro") or b"no-writes" in declared
@@ -68,13 +68,13 @@ class _Run:
 
 
 @command("eval", "eval_ro")
-def run_source(c: Caller, source: bytes, *rest: bytes) -> Any:
+def run_source(c: Peer, source: bytes, *rest: bytes) -> Any:
     keys, argv = _keys_and_argv(*rest)
     return _start(c, c._server.programs.script(source), keys, argv)
 
 
 @command("evalsha", "evalsha_ro")
-def run_loaded(c: Caller, sha: bytes, *rest: bytes) -> Any:
+def run_loaded(c: Peer, sha: bytes, *rest: bytes) -> Any:
     keys, argv = _keys_and_argv(*rest) if len(sha) == 40 else ((), ())
     script = c._server.programs.scripts.get(sha.lower())
     if script is None:
@@ -83,7 +83,7 @@ def run_loaded(c: Caller, sha: bytes, *rest: bytes) -> Any:
 
 
 @command("fcall", "fcall_ro")
-def run_function(c: Caller, name: bytes, *rest: bytes) -> Any:
+def run_function(c: Peer, name: bytes, *rest: bytes) -> Any:
     function = c._server.programs.function(name)
     if function is None:
         raise CommandError("ERR Function not found")
@@ -92,17 +92,17 @@ def run_function(c: Caller, name: bytes, *rest: bytes) -> Any:
 
 
 @command("script|load")
-def load(c: Caller, source: bytes) -> Any:
+def load(c: Peer, source: bytes) -> Any:
     return c._server.programs.script(source).name
 
 
 @command("script|exists")
-def are_loaded(c: Caller, *shas: bytes) -> list[int]:
+def are_loaded(c: Peer, *shas: bytes) -> list[int]:
     return [int(sha.lower() in c._server.programs.scripts) for sha in shas]
 
 
 @command("script|flush")
-def forget(c: Caller, *how: bytes) -> SimpleString:
+def forget(c: Peer, *how: bytes) -> SimpleString:
     if [word.upper() for word in how] not in ([], [b"SYNC"], [b"ASYNC"]):
         raise CommandError("ERR SCRIPT FLUSH only support SYNC|ASYNC option")
     c._server.programs.scripts.clear()
@@ -110,7 +110,7 @@ def forget(c: Caller, *how: bytes) -> SimpleString:
 
 
 @command("script|kill")
-def kill(_: Caller) -> None:
+def kill(_: Peer) -> None:
     raise CommandError("NOTBUSY No scripts in execution right now.")
 
 
@@ -119,14 +119,14 @@ def dump_or_restore(*_: Any) -> None:
     raise Limit("the embedded Redis cannot dump or restore functions")
 
 
-def needs_memory(c: Caller, found: _catalogue.Command, words: list[bytes]) -> bool:
+def needs_memory(c: Peer, found: _catalogue.Command, words: list[bytes]) -> bool:
     """Whether a full server refuses this command outright. A script's flags decide for it."""
     programs, program = c._server.programs, None
     if found.name.startswith("evalsha"):
         program = programs.scripts.get(words[1].lower())
     elif found.name.startswith("eval"):
         with suppress(CommandError):
-            program = Program(b"", None, script_flags(words[1]))
+            program = LuaProgram(b"", None, script_flags(words[1]))
     elif found.name.startswith("fcall"):
         program = programs.function(words[1])
     if program and program.flags is not None:
@@ -134,7 +134,7 @@ def needs_memory(c: Caller, found: _catalogue.Command, words: list[bytes]) -> bo
     return "denyoom" in found.flags
 
 
-def _start(c: Caller, program: Program, keys: Sequence[bytes], argv: Sequence[bytes]) -> Any:
+def _start(c: Peer, program: LuaProgram, keys: Sequence[bytes], argv: Sequence[bytes]) -> Any:
     run, is_function = _Run(c, program.flags), c.name.startswith("fcall")
     before = c._db, c._db_num, c._in_transaction
     run.resp, c._in_transaction = 2, True  # Nothing may block.

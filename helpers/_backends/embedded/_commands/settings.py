@@ -6,7 +6,7 @@ from typing import Any
 from fakeredis._helpers import OK, SimpleString, compile_pattern
 
 from helpers._backends.embedded._commands.arguments import integer
-from helpers._backends.embedded._commands.base import Caller, command
+from helpers._backends.embedded._commands.base import Peer, command
 from helpers._backends.embedded._errors import SYNTAX, CommandError, Limit
 
 #: An empty Redis uses more than this, so under such a limit it is always full.
@@ -21,7 +21,7 @@ _UNITS |= {b"kb": 2**10, b"mb": 2**20, b"gb": 2**30}
 
 
 @command("config|set")
-def change(c: Caller, *args: bytes) -> SimpleString:
+def change(c: Peer, *args: bytes) -> SimpleString:
     if len(args) % 2:
         raise CommandError(SYNTAX)
     pairs = zip(map(bytes.lower, args[::2]), map(bytes.lower, args[1::2]), strict=True)
@@ -31,7 +31,7 @@ def change(c: Caller, *args: bytes) -> SimpleString:
 
 
 @command("config|get")
-def read(c: Caller, *patterns: bytes) -> Any:
+def read(c: Peer, *patterns: bytes) -> Any:
     found = {}
     for pattern in patterns:
         names = list(filter(compile_pattern(pattern.lower()).match, DEFAULTS))
@@ -42,7 +42,7 @@ def read(c: Caller, *patterns: bytes) -> Any:
 
 
 @command("wait")
-def wait_for_replicas(_: Caller, replicas: bytes, timeout: bytes) -> int:
+def wait_for_replicas(_: Peer, replicas: bytes, timeout: bytes) -> int:
     if integer(replicas) > 0:
         raise Limit("the embedded Redis can have no replicas to wait for")
     if integer(timeout, "ERR timeout is not an integer or out of range") < 0:
@@ -50,7 +50,7 @@ def wait_for_replicas(_: Caller, replicas: bytes, timeout: bytes) -> int:
     return 0
 
 
-def evict(c: Caller) -> None:
+def evict(c: Peer) -> None:
     """A server that can never get under its limit drops every key that its policy lets it."""
     policy = c._server.settings[b"maxmemory-policy"]
     for db in c._server.dbs.values() if policy != b"noeviction" else ():

@@ -17,7 +17,7 @@ from helpers._backends.embedded._commands.arguments import (
     options,
     picks,
 )
-from helpers._backends.embedded._commands.base import Caller, command
+from helpers._backends.embedded._commands.base import Peer, command
 from helpers._backends.embedded._errors import SYNTAX, CommandError
 
 Row = tuple[float, bytes]
@@ -30,7 +30,7 @@ _AGGREGATES = {b"SUM": lambda a, b: _zero_for_nan(a + b), b"MIN": min, b"MAX": m
 
 
 @command("zadd", "zincrby")
-def add(c: Caller, key: bytes, *args: bytes) -> Any:
+def add(c: Peer, key: bytes, *args: bytes) -> Any:
     flags, at = {b"INCR"} if c.name == "zincrby" else set(), 0
     while at < len(args) and (flag := args[at].upper()) in _ADD_FLAGS:
         flags.add(flag)
@@ -68,14 +68,14 @@ def add(c: Caller, key: bytes, *args: bytes) -> Any:
 
 
 @command("zscore", "zmscore")
-def scores_of(c: Caller, key: bytes, *members: bytes) -> Any:
+def scores_of(c: Peer, key: bytes, *members: bytes) -> Any:
     zset = c.read(key, ZSet) or {}
     found = [None if score is None else c.double(score) for score in map(zset.get, members)]
     return found[0] if c.name == "zscore" else found
 
 
 @command("zrank", "zrevrank")
-def rank(c: Caller, key: bytes, member: bytes) -> int | None:
+def rank(c: Peer, key: bytes, member: bytes) -> int | None:
     zset = c.read(key, ZSet)
     if not zset or member not in zset:
         return None
@@ -84,12 +84,12 @@ def rank(c: Caller, key: bytes, member: bytes) -> int | None:
 
 
 @command("zcard")
-def size(c: Caller, key: bytes) -> int:
+def size(c: Peer, key: bytes) -> int:
     return len(c.read(key, ZSet) or ())
 
 
 @command("zrem")
-def remove(c: Caller, key: bytes, *members: bytes) -> int:
+def remove(c: Peer, key: bytes, *members: bytes) -> int:
     zset = c.read(key, ZSet)
     present = {member for member in members if zset and member in zset}
     _discard(c, key, zset, present)
@@ -98,29 +98,29 @@ def remove(c: Caller, key: bytes, *members: bytes) -> int:
 
 @command("zrange", "zrevrange", "zrangebyscore", "zrevrangebyscore")
 @command("zrangebylex", "zrevrangebylex")
-def read_range(c: Caller, *args: bytes) -> list[Any]:
+def read_range(c: Peer, *args: bytes) -> list[Any]:
     return _listed(c, *_ranged(c, *args))
 
 
 @command("zrangestore")
-def store_range(c: Caller, target: bytes, *args: bytes) -> int:
+def store_range(c: Peer, target: bytes, *args: bytes) -> int:
     return _store(c, target, _ranged(c, *args)[0])
 
 
 @command("zcount", "zlexcount")
-def count_range(c: Caller, key: bytes, low: bytes, high: bytes) -> int:
+def count_range(c: Peer, key: bytes, low: bytes, high: bytes) -> int:
     return len(_span(c, key, b"BYSCORE" if c.name == "zcount" else b"BYLEX", low, high)[1])
 
 
 @command("zremrangebyrank", "zremrangebyscore", "zremrangebylex")
-def remove_range(c: Caller, key: bytes, low: bytes, high: bytes) -> int:
+def remove_range(c: Peer, key: bytes, low: bytes, high: bytes) -> int:
     zset, places = _span(c, key, c.name.removeprefix("zremrange").upper().encode(), low, high)
     _discard(c, key, zset, [member for _, member in _rows(zset, places)])
     return len(places)
 
 
 @command("zpopmin", "zpopmax")
-def pop(c: Caller, key: bytes, *count: bytes) -> list[Any]:
+def pop(c: Peer, key: bytes, *count: bytes) -> list[Any]:
     if len(count) > 1:
         raise CommandError(SYNTAX)
     rows = _pop(c, key, c.name == "zpopmax", integer(count[0], MUST_BE_POSITIVE, 0) if count else 1)
@@ -130,7 +130,7 @@ def pop(c: Caller, key: bytes, *count: bytes) -> list[Any]:
 
 
 @command("zmpop")
-def pop_from_first(c: Caller, *args: bytes) -> list[Any] | None:
+def pop_from_first(c: Peer, *args: bytes) -> list[Any] | None:
     keys, end, count = keys_end_and_count(args, (b"MIN", b"MAX"))
     for key in keys:
         if rows := _pop(c, key, end == b"MAX", count):
@@ -139,7 +139,7 @@ def pop_from_first(c: Caller, *args: bytes) -> list[Any] | None:
 
 
 @command("zrandmember")
-def pick(c: Caller, key: bytes, *args: bytes) -> Any:
+def pick(c: Peer, key: bytes, *args: bytes) -> Any:
     count = count_to_pick(args, b"WITHSCORES") if args else 1
     zset = c.read(key, ZSet)
     rows = [zset._byscore[at] for at in picks(range(len(zset or ())), count)]
@@ -149,7 +149,7 @@ def pick(c: Caller, key: bytes, *args: bytes) -> Any:
 
 
 @command("zunion", "zinter", "zdiff", "zintercard")
-def read_combined(c: Caller, *args: bytes) -> Any:
+def read_combined(c: Peer, *args: bytes) -> Any:
     rows, with_scores, limit = _combined(c, *args)
     if c.name == "zintercard":
         return min(len(rows), limit or len(rows))
@@ -157,11 +157,11 @@ def read_combined(c: Caller, *args: bytes) -> Any:
 
 
 @command("zunionstore", "zinterstore", "zdiffstore")
-def store_combined(c: Caller, target: bytes, *args: bytes) -> int:
+def store_combined(c: Peer, target: bytes, *args: bytes) -> int:
     return _store(c, target, _combined(c, *args)[0])
 
 
-def _listed(c: Caller, rows: Sequence[Row], with_scores: bool) -> list[Any]:
+def _listed(c: Peer, rows: Sequence[Row], with_scores: bool) -> list[Any]:
     if not with_scores:
         return [member for _, member in rows]
     if c._resp_version == 3:
@@ -177,21 +177,21 @@ def _rows(zset: Any, places: range) -> list[Row]:
     return list(zset._byscore[places.start : places.stop])
 
 
-def _discard(c: Caller, key: bytes, zset: Any, members: Iterable[bytes]) -> None:
+def _discard(c: Peer, key: bytes, zset: Any, members: Iterable[bytes]) -> None:
     if members:
         for member in members:
             zset.discard(member)
         c.update(key, zset)
 
 
-def _pop(c: Caller, key: bytes, highest: bool, count: int) -> list[Row]:
+def _pop(c: Peer, key: bytes, highest: bool, count: int) -> list[Row]:
     zset = c.read(key, ZSet)
     rows = _rows(zset, range(len(zset or ()))[:: -1 if highest else 1][:count])
     _discard(c, key, zset, [member for _, member in rows])
     return rows
 
 
-def _store(c: Caller, key: bytes, rows: list[Row]) -> int:
+def _store(c: Peer, key: bytes, rows: list[Row]) -> int:
     if len(rows) <= SMALL:
         rows = [(score or 0.0, member) for score, member in rows]
     zset = ZSet()
@@ -201,7 +201,7 @@ def _store(c: Caller, key: bytes, rows: list[Row]) -> int:
     return len(rows)
 
 
-def _ranged(c: Caller, key: bytes, low: bytes, high: bytes, *args: bytes) -> tuple[list[Row], bool]:
+def _ranged(c: Peer, key: bytes, low: bytes, high: bytes, *args: bytes) -> tuple[list[Row], bool]:
     """The rows that ZRANGE or one of its older forms asks for, and whether with scores."""
     by = b"BYSCORE" if "score" in c.name else b"BYLEX" if "lex" in c.name else b"BYRANK"
     known = {b"LIMIT": 2} if c.name == "zrangestore" else {b"LIMIT": 2, b"WITHSCORES": 0}
@@ -235,7 +235,7 @@ def _ranged(c: Caller, key: bytes, low: bytes, high: bytes, *args: bytes) -> tup
     return _rows(zset, places if most < 0 else places[:most]), with_scores
 
 
-def _span(c: Caller, key: bytes, by: bytes, low: bytes, high: bytes) -> tuple[Any, range]:
+def _span(c: Peer, key: bytes, by: bytes, low: bytes, high: bytes) -> tuple[Any, range]:
     """The sorted set, and the places in it from ``low`` to ``high``."""
     if by == b"BYRANK":
         first, last = integer(low), integer(high)
@@ -269,7 +269,7 @@ def _name_edge(word: bytes, after_if: bytes) -> Any:
     return word[1:] + (b"\0" if word[:1] == after_if else b"")
 
 
-def _combined(c: Caller, how_many: bytes, *args: bytes) -> tuple[list[Row], bool, int]:
+def _combined(c: Peer, how_many: bytes, *args: bytes) -> tuple[list[Row], bool, int]:
     """The rows of a union, intersection or difference, with its WITHSCORES and its LIMIT."""
     count = integer(how_many)
     if count < 1:

@@ -10,7 +10,7 @@ from typing import Any
 from fakeredis.model._base_type import BaseModel
 
 from helpers._backends.embedded._commands.arguments import integer, options
-from helpers._backends.embedded._commands.base import Caller, command
+from helpers._backends.embedded._commands.base import Peer, command
 from helpers._backends.embedded._errors import SYNTAX, CommandError, wrong_arity
 
 #: Milliseconds and sequence number, as the high and the low 64 bits of one integer.
@@ -40,7 +40,7 @@ class Group:
     consumers: dict[bytes, int] = field(default_factory=dict)
 
 
-class Stream(BaseModel):
+class StoredStream(BaseModel):
     """It is stored even when it is empty."""
 
     _model_type = b"stream"
@@ -109,7 +109,7 @@ def bound(word: bytes, is_end: bool = False) -> Id:
     return which
 
 
-def now(c: Caller) -> int:
+def now(c: Peer) -> int:
     return int(c._server.real_time * 1000)
 
 
@@ -158,7 +158,7 @@ class _Trimming:
             raise CommandError("ERR The MAXLEN argument must be >= 0.")
         return args[1:]
 
-    def apply(self, stream: Stream) -> int:
+    def apply(self, stream: StoredStream) -> int:
         if self.by == b"MAXLEN":
             excess = max(len(stream.ids) - self.threshold, 0)
         else:
@@ -174,16 +174,16 @@ class _Trimming:
 
 
 @command("xadd")
-def add(c: Caller, key: bytes, *args: bytes) -> bytes | None:
+def add(c: Peer, key: bytes, *args: bytes) -> bytes | None:
     trimming = _Trimming(args, is_add=True)
     if len(trimming.rest) < 3 or len(trimming.rest) % 2 == 0:
         raise wrong_arity("xadd")
     asked, *fields = trimming.rest
     if not asked.endswith(b"*") and not exact_id(asked):
         raise CommandError("ERR The ID specified in XADD must be greater than 0-0")
-    if (stream := c.read(key, Stream)) is None and not trimming.may_create:
+    if (stream := c.read(key, StoredStream)) is None and not trimming.may_create:
         return None
-    stream = stream or Stream()
+    stream = stream or StoredStream()
     if stream.last_id == LAST_ID:
         raise CommandError(
             "ERR The stream has exhausted the last possible ID, unable to add more items"
@@ -206,16 +206,16 @@ def add(c: Caller, key: bytes, *args: bytes) -> bytes | None:
 
 
 @command("xtrim")
-def trim(c: Caller, key: bytes, *args: bytes) -> int:
-    trimming, stream = _Trimming(args, is_add=False), c.read(key, Stream)
+def trim(c: Peer, key: bytes, *args: bytes) -> int:
+    trimming, stream = _Trimming(args, is_add=False), c.read(key, StoredStream)
     if removed := trimming.apply(stream) if stream else 0:
         c.update(key, stream)
     return removed
 
 
 @command("xdel")
-def delete(c: Caller, key: bytes, *words: bytes) -> int:
-    if (stream := c.read(key, Stream)) is None:
+def delete(c: Peer, key: bytes, *words: bytes) -> int:
+    if (stream := c.read(key, StoredStream)) is None:
         return 0
     present = stream.fields.keys() & set(map(exact_id, words))
     for which in present:
@@ -228,17 +228,17 @@ def delete(c: Caller, key: bytes, *words: bytes) -> int:
 
 
 @command("xlen")
-def length(c: Caller, key: bytes) -> int:
-    stream = c.read(key, Stream)
+def length(c: Peer, key: bytes) -> int:
+    stream = c.read(key, StoredStream)
     return len(stream.ids) if stream else 0
 
 
 @command("xrange", "xrevrange")
-def read_range(c: Caller, key: bytes, one: bytes, other: bytes, *args: bytes) -> Any:
+def read_range(c: Peer, key: bytes, one: bytes, other: bytes, *args: bytes) -> Any:
     reverse = c.name == "xrevrange"
     first, last = bound(other if reverse else one), bound(one if reverse else other, is_end=True)
     counts = [integer(value) for _, (value,) in options(args, {b"COUNT": 1})]
-    if (stream := c.read(key, Stream)) is None:
+    if (stream := c.read(key, StoredStream)) is None:
         return []
     if counts and counts[-1] <= 0:
         return None

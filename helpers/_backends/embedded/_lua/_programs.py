@@ -17,7 +17,7 @@ _BAD_NAME = (
 )
 
 
-class Program(NamedTuple):
+class LuaProgram(NamedTuple):
     """A script or a function. A script with no ``#!`` line has ``None`` for its flags."""
 
     name: bytes
@@ -26,32 +26,32 @@ class Program(NamedTuple):
     description: bytes | None = None
 
 
-class Library(NamedTuple):
+class FunctionLibrary(NamedTuple):
     name: bytes
     code: bytes
-    functions: dict[bytes, Program]
+    functions: dict[bytes, LuaProgram]
 
 
 class Programs:
     """A server's scripts and functions. fakeredis lists and counts the ``libraries``."""
 
     def __init__(self) -> None:
-        self.scripts: dict[bytes, Program] = {}
-        self.libraries: dict[bytes, Library] = {}
+        self.scripts: dict[bytes, LuaProgram] = {}
+        self.libraries: dict[bytes, FunctionLibrary] = {}
 
     @cached_property
     def lua(self) -> Lua:
         return Lua()
 
-    def script(self, source: bytes) -> Program:
+    def script(self, source: bytes) -> LuaProgram:
         sha = hashlib.sha1(source, usedforsecurity=False).hexdigest().encode()
         if sha not in self.scripts:
             flags = script_flags(source)
             body = self.lua.compile(source if flags is None else source[source.index(b"\n") :])
-            self.scripts[sha] = Program(sha, body, flags)
+            self.scripts[sha] = LuaProgram(sha, body, flags)
         return self.scripts[sha]
 
-    def function(self, name: bytes) -> Program | None:
+    def function(self, name: bytes) -> LuaProgram | None:
         found = (library.functions.get(name.lower()) for library in self.libraries.values())
         return next(filter(None, found), None)
 
@@ -59,7 +59,7 @@ class Programs:
         name = _library_name(code)
         if name in self.libraries and not replace:
             raise CommandError(f"ERR Library '{text(name)}' already exists")
-        functions: dict[bytes, Program] = {}
+        functions: dict[bytes, LuaProgram] = {}
 
         def register(*args: Any) -> None:
             function = _registered(args)
@@ -75,7 +75,7 @@ class Programs:
                 raise CommandError(
                     f"ERR Function {text(functions[min(shared)].name)} already exists"
                 )
-        self.libraries[name] = Library(name, code, functions)
+        self.libraries[name] = FunctionLibrary(name, code, functions)
         return name
 
     def delete(self, name: bytes) -> None:
@@ -123,7 +123,7 @@ def _library_name(code: bytes) -> bytes:
     return name
 
 
-def _registered(args: tuple[Any, ...]) -> Program:
+def _registered(args: tuple[Any, ...]) -> LuaProgram:
     """What a call of ``redis.register_function`` asks for."""
     flags: list[bytes]
     if len(args) == 2:
@@ -143,7 +143,7 @@ def _registered(args: tuple[Any, ...]) -> Program:
         name, body, flags, description = _named_arguments(args[0])
     if not _NAME.fullmatch(name):
         raise Raised(_BAD_NAME.encode())
-    return Program(name, body, flags, description)
+    return LuaProgram(name, body, flags, description)
 
 
 def _named_arguments(table: Any) -> tuple[bytes, Any, list[bytes], bytes | None]:

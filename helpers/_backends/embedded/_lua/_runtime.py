@@ -39,7 +39,7 @@ _CONSTANTS = {
 _REPLICATION = {b"REPL_NONE": 0, b"REPL_AOF": 1, b"REPL_SLAVE": 2, b"REPL_REPLICA": 2}
 
 
-class Run(Protocol):
+class ScriptRun(Protocol):
     """The server's side of one run of a script."""
 
     #: The protocol of the replies that the script gets, and of the one that it gives.
@@ -96,7 +96,7 @@ class Lua:
 
     def run(
         self,
-        run: Run,
+        run: ScriptRun,
         name: bytes,
         body: Any,
         keys: Sequence[bytes],
@@ -112,7 +112,7 @@ class Lua:
             text(result + (b" script: %b, on %b." % (name, place) if place else b""))
         )
 
-    def _reply(self, value: Any, run: Run, depth: int) -> Any:
+    def _reply(self, value: Any, run: ScriptRun, depth: int) -> Any:
         if type(value) is bytes or type(value) is int:
             return value
         if type(value) is float:
@@ -177,7 +177,7 @@ class Lua:
 
 
 class _Redis(Library):
-    _run: Run
+    _run: ScriptRun
 
     def error_reply(self, *args: Any) -> Any:
         if len(args) != 1 or not isinstance(args[0], bytes):

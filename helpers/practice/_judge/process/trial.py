@@ -12,7 +12,7 @@ from helpers.practice._authoring import (
     Database,
     Exercise,
     Given,
-    Marker,
+    Placeholder,
     Raises,
     Step,
     Together,
@@ -34,7 +34,7 @@ MAX_LINES = 40
 MAX_PRINTED = 1000
 
 #: A state that the database may be in, and what the calls return if it is.
-Outcome = tuple[Database, list[Any]]
+Possibility = tuple[Database, list[Any]]
 
 
 class Trial:
@@ -127,20 +127,20 @@ class Trial:
             if len(self._stage.returned) < 2 and not isinstance(call.result, Raises):
                 self._stage.returned.add(show(call.result))
 
-        outcomes = [
+        possibilities = [
             self._predict(db, steps, order)
             for db in self._states
             for order in permutations(range(len(steps)))
         ]
         if self._exercise.layout == "fixed":
-            self._keys.update(*(db for db, _ in outcomes))
+            self._keys.update(*(db for db, _ in possibilities))
         if fault == "crash":
-            outcomes += [(db, []) for db in self._states]
+            possibilities += [(db, []) for db in self._states]
         else:
-            self._refuse_exceptions(outcomes)
+            self._refuse_exceptions(possibilities)
             if fault != "resend":  # What a resent call returns is not pinned down.
-                outcomes = self._with_right_results(outcomes)
-        self._states = self._with_right_contents([db for db, _ in outcomes])
+                possibilities = self._with_right_results(possibilities)
+        self._states = self._with_right_contents([db for db, _ in possibilities])
         if not fault:
             for call in self._calls:
                 limits.enforce_on_call(self._check, call, self._states[0])
@@ -183,29 +183,29 @@ class Trial:
             call.step()
         return fault
 
-    def _predict(self, before: Database, steps: list[Call], order: Sequence[int]) -> Outcome:
+    def _predict(self, before: Database, steps: list[Call], order: Sequence[int]) -> Possibility:
         db, model = deepcopy(before), self._exercise._model
         results: list[Any] = [step.returns for step in steps]
         for index in order:
             step = steps[index]
             if model is None:
-                if step.returns is Marker.ASK_THE_MODEL:
+                if step.returns is Placeholder.ASK_THE_MODEL:
                     raise ValueError("with no model, each call needs returns=...")
                 continue
             try:
                 result = model(*[db] * self._stage.takes_client, *deepcopy(step.args))
             except ValueError:
                 result = Raises("ValueError")
-            if step.returns is Marker.ASK_THE_MODEL:
+            if step.returns is Placeholder.ASK_THE_MODEL:
                 results[index] = deepcopy(result)
             db._advance()
         return db, results
 
-    def _refuse_exceptions(self, outcomes: list[Outcome]) -> None:
+    def _refuse_exceptions(self, possibilities: list[Possibility]) -> None:
         for index, call in enumerate(self._calls):
             if not isinstance(call.result, Raises):
                 continue
-            expected = [results[index] for _, results in outcomes]
+            expected = [results[index] for _, results in possibilities]
             if kinds := [kind for kind in map(Raises, call.error_classes) if kind in expected]:
                 call.result = kinds[0]  # A subclass is as good as the class that was asked for.
                 continue
@@ -214,20 +214,22 @@ class Trial:
                 raise Failure("not attempted", "", Status.NOT_ATTEMPTED)
             raise failure_for(name, call)
 
-    def _with_right_results(self, outcomes: list[Outcome]) -> list[Outcome]:
+    def _with_right_results(self, possibilities: list[Possibility]) -> list[Possibility]:
         actual = [call.result for call in self._calls]
-        answers = [list(map(self._compare, results, actual)) for _, results in outcomes]
-        right = [o for o, a in zip(outcomes, answers, strict=True) if all(x is True for x in a)]
+        answers = [list(map(self._compare, results, actual)) for _, results in possibilities]
+        right = [
+            o for o, a in zip(possibilities, answers, strict=True) if all(x is True for x in a)
+        ]
         if right:
             return right
         complaint = next((answer for answer in answers[0] if isinstance(answer, str)), "")
         failure = Failure(
             "wrong result", complaint or "The result is not what the exercise asks for."
         )
-        shown = dict.fromkeys(_show_results(results) for _, results in outcomes)
+        shown = dict.fromkeys(_show_results(results) for _, results in possibilities)
         failure.example.expected = "\n— or —\n".join(shown)
         failure.example.actual = _show_results(actual)
-        pairs = zip(outcomes[0][1], actual, answers[0], strict=True)
+        pairs = zip(possibilities[0][1], actual, answers[0], strict=True)
         failure.results = next((want, got) for want, got, answer in pairs if answer is not True)
         raise failure
 
