@@ -4,6 +4,7 @@ import ast
 import inspect
 from importlib import import_module
 from pathlib import Path
+from statistics import mode
 
 from helpers.lab import _recordings
 
@@ -54,14 +55,16 @@ def _cell(value):
     return "" if value is None else str(value).replace("|", "\\|")
 
 
-def section(name):
+def machine(recording):
+    return f"{recording['server']} ({recording['hardware']})"
+
+
+def section(name, usual_machine):
     title, _, method = docstring(name).partition("\n")
     recording = _recordings.load(name)
     scale = "" if recording["scale"] == 1 else f" --scale {recording['scale']}"
-    source = (
-        f"`python -m tests.benchmarks {name}{scale}` on {recording['server']}; "
-        f"{recording['hardware']}; {recording['date']}."
-    )
+    elsewhere = "" if machine(recording) == usual_machine else f", on {machine(recording)}"
+    source = f"`python -m tests.benchmarks {name}{scale}`, {recording['date']}{elsewhere}."
     parts = [f"### {title.rstrip('.')}", method.strip(), table(recording["rows"]), source]
     return "\n\n".join(part for part in parts if part)
 
@@ -73,7 +76,8 @@ def page():
         "Benchmarks": benchmark_names(),
         "Figures in the lessons": _recordings.measurement_names(),
     }
-    parts = [introduction + MARKER]
+    usual = mode(machine(_recordings.load(name)) for name in names() if is_recorded(name))
+    parts = [introduction + MARKER, f"A table that names no machine was recorded on {usual}."]
     for heading, members in groups.items():
-        parts += [f"## {heading}", *map(section, filter(is_recorded, members))]
+        parts += [f"## {heading}", *(section(name, usual) for name in members if is_recorded(name))]
     return "\n\n".join(parts) + "\n"

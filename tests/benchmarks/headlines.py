@@ -3,7 +3,7 @@
 import re
 
 from helpers.lab import _recordings
-from tests.benchmarks.catalogue import ROOT, is_recorded
+from tests.benchmarks.catalogue import ROOT, is_recorded, machine
 
 README = ROOT / "README.md"
 MARKER = "<!-- This section is written by: python -m tests.benchmarks --docs -->"
@@ -78,7 +78,7 @@ HEADLINES = [first_start, leaderboard, limiters, cohorts, trending, sketch_memor
 def section():
     shown = [headline for headline in HEADLINES if is_recorded(headline.__name__)]
     recordings = [_recordings.load(headline.__name__) for headline in shown]
-    machines = dict.fromkeys(f"{each['server']} ({each['hardware']})" for each in recordings)
+    machines = dict.fromkeys(map(machine, recordings))
     source = f"Measured on {' and '.join(machines)}. [The methods](docs/performance.md)."
     rows = [headline(each["rows"]) for headline, each in zip(shown, recordings, strict=True)]
     table = "\n".join(f"| {a} | {b} |" for a, b in [("Work", "Result"), ("---", "---"), *rows])

@@ -45,11 +45,6 @@ COVERED = {
     r"python -m tests\.browser\.look ": (
         "tests/browser/test_jupyterlab.py::test_lesson_runs_and_its_widgets_respond"
     ),
-    r"pytest tests/notebooks -k 01_$": "tests/notebooks/test_lessons.py::test_saved_outputs",
-    r"pytest tests/practice/test_sets\.py -k 03_ --thorough$": (
-        "tests/practice/test_sets.py::test_each_answer_gets_the_verdict_meant_for_it"
-    ),
-    r"pytest tests/docs$": "tests/docs/test_manual.py::test_links_lead_somewhere",
     r"python docs/site/build\.py$": ".ci/run::python docs/site/build.py",
     r"(keeping-score|python start\.py) get-redis$": (
         "tests/cli/test_real_server.py::test_the_fetched_server_is_found_by_everything"

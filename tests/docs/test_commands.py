@@ -93,8 +93,12 @@ def on_a_copy_of_the_lessons(command, config):
 
 
 def collect_only(command, config):
-    """pytest fails if the path holds no test."""
-    run(sys.executable, "-m", *words_of(command), "--collect-only", cwd=ROOT)
+    """The command finds tests, and would skip none of them for want of --thorough."""
+    collect = [sys.executable, "-m", *words_of(command), "--collect-only", "--quiet"]
+    run(*collect, cwd=ROOT)
+    if "--thorough" not in collect:
+        slow = subprocess.run([*collect, "-m", "thorough"], cwd=ROOT, capture_output=True)
+        assert slow.returncode == pytest.ExitCode.NO_TESTS_COLLECTED, f"{command} needs --thorough"
 
 
 def small_benchmark(command, config):
@@ -126,10 +130,10 @@ QUICK = {
 SLOW = {
     r"(python start\.py|keeping-score) assign ": assign,
     r"(python start\.py|keeping-score) grade (?!DIR)": grade,
-    r"keeping-score totals ": course_command,
+    r"keeping-score (totals|slides) ": course_command,
     r"python -c .*validate": validate_the_quiz,
     r"jupytext |ruff format ": on_a_copy_of_the_lessons,
-    r"pytest tests/(practice/drills|followups/)": collect_only,
+    r"pytest tests/": collect_only,
     r"python -m tests\.benchmarks update_cost --scale": small_benchmark,
     r"cp -R ~/|for home in /home/": on_a_pretend_hub,
 }

@@ -2,6 +2,7 @@
 
 import re
 import runpy
+import tomllib
 from datetime import timedelta
 from urllib.parse import urlsplit
 
@@ -110,6 +111,16 @@ def test_the_reference_has_every_public_module_but_the_subcommands():
     modules = [".".join(path.parts).removesuffix(".__init__") for path in files]
     public = [name for name in modules if not re.search(r"\._|\.cli\.", name)]
     assert sorted(re.findall(r"automodule:: (\S+)", reference)) == sorted(public)
+
+
+def test_the_picture_has_the_layers_that_are_enforced_and_in_their_order():
+    contracts = tomllib.loads(read("pyproject.toml"))["tool"]["importlinter"]["contracts"]
+    [layers] = [each["layers"] for each in contracts if each.get("containers") == ["helpers"]]
+    depth = {name: n for n, layer in enumerate(layers) for name in layer.split(" | ")}
+    drawn = re.findall(r'class="name".*>(\w+)<', read("docs/images/layers.svg"))
+    drawn = ["practice" if name in ("_learner", "_judge", "_authoring") else name for name in drawn]
+    assert set(drawn) == set(depth)
+    assert drawn == sorted(drawn, key=depth.get)
 
 
 def test_the_formats_page_has_every_kind_of_key():

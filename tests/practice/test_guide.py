@@ -30,6 +30,7 @@ def run(folder, monkeypatch, capsys):
     monkeypatch.setenv("IPYTHONDIR", str(folder / "ipython"))
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # IPython replaces it.
     shell = InteractiveShell.instance(config=Config({"HistoryManager": {"enabled": False}}))
+    shell.history_manager.outputs.clear()  # Every shell of this process shares them.
     guide.load_ipython_extension(shell)
 
     def run(sitting, *positions, source=None):
