@@ -43,7 +43,7 @@ COVERED = {
         "tests/lab/test_recordings.py::test_the_performance_page_shows_the_current_recordings"
     ),
     r"python -m tests\.browser\.look ": (
-        "tests/browser/test_jupyterlab.py::test_lesson_runs_and_its_widgets_respond"
+        "tests/browser/test_jupyterlab.py::test_each_sitting_runs_and_its_widgets_respond"
     ),
     r"python docs/site/build\.py$": ".ci/run::python docs/site/build.py",
     r"(keeping-score|python start\.py) get-redis$": (
@@ -63,7 +63,6 @@ NOT_RUN = {
     r"\.ci/lock$": "it asks the package index, and rewrites the locks",
     r"docker ": "it needs Docker, and its page says that it is untested",
     r"git pull$": "it needs the reader's own clone",
-    r"curl -i$": "it is a fragment, with no address",
 }
 
 
