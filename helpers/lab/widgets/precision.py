@@ -17,7 +17,7 @@ TRIALS = 60
 CROWDS = (1_000, 100_000, 10_000_000, 1_000_000_000)
 BITS_PER_REGISTER = 6
 FIXED_REACH = 0.4
-WIDTH, MARGIN = 640, 36
+WIDTH, MARGIN = 440, 36
 
 
 def tune_precision() -> Panel:
@@ -88,7 +88,7 @@ def _strip(title: str, errors: Sequence[float], standard: float, reach: float) -
         else:
             shapes.append(f'<circle cx="{x(error)}" cy="{y}" r="2.5" fill="#2b8fcc"/>')
     return (
-        f'<svg viewBox="0 0 {WIDTH} 118" role="img" aria-label="{escape(title)}" font-size="12" '
+        f'<svg viewBox="0 0 {WIDTH} 118" role="img" aria-label="{escape(title)}" font-size="13" '
         f'fill="currentColor" style="display:block;width:100%;max-width:{WIDTH}px;margin-top:6px">'
         f"{''.join(shapes)}</svg>"
     )
