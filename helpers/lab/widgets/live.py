@@ -186,5 +186,6 @@ def _progress(replay: _Replay) -> str:
         )
     alt = f"{replay.played} of {STEPS} steps played"
     return (
-        f'<svg width="{4 * STEPS}" height="50" role="img" aria-label="{alt}">{"".join(bars)}</svg>'
+        f'<svg viewBox="0 0 {4 * STEPS} 50" width="{4 * STEPS}" height="50" role="img" '
+        f'aria-label="{alt}" style="max-width:100%">{"".join(bars)}</svg>'
     )

@@ -1,0 +1,62 @@
+"""A dashboard as four lanes, each from a kind of event, through one key, to a figure."""
+
+from collections.abc import Mapping, Sequence
+
+from helpers._core.client import Client, as_text
+from helpers.lab.diagrams._drawing import (
+    GREY,
+    PALE_GREY,
+    PALE_ORANGE,
+    SMALL,
+    Drawing,
+    clip,
+)
+
+__all__ = ["lanes"]
+
+_LANES = (
+    ("order", "INCRBY", "counter", "GET"),
+    ("visit", "PFADD", "HyperLogLog", "PFCOUNT"),
+    ("run", "ZINCRBY", "sorted set", "ZRANGE"),
+    ("check-in", "SETBIT", "bitmap", "BITCOUNT"),
+)
+
+
+def lanes(r: Client, keys: Sequence[str], arrived: Mapping[str, int]) -> Drawing:
+    """What the ``keys`` for orders, visitors, points and check-ins hold now.
+
+    ``arrived`` is the number of events of each kind.
+    """
+    orders, visitors, points, checkins = keys
+    leaders = r.zrange(points, 0, 0, desc=True)
+    figures = [
+        f"{int(r.get(orders) or 0):,}\norders",
+        f"≈ {r.pfcount(visitors):,}\nvisitors",
+        f"{clip(as_text(leaders[0]), 8) if leaders else 'nobody'}\nleads",
+        f"{r.bitcount(checkins):,}\naccounts",
+    ]
+    rows = list(zip(_LANES, keys, figures, strict=True))
+    alt = " ".join(
+        f"{arrived.get(kind, 0)} {kind}s go by {write} to a {structure}, and {read} gives: "
+        f"{' '.join(figure.split())}."
+        for (kind, write, structure, read), _, figure in rows
+    )
+    drawing = Drawing(
+        "Four lanes from the game to the wall",
+        238,
+        alt,
+        caption="The work is done on the left, as events arrive. The screen needs four commands, "
+        "however busy the day was.",
+    )
+    for x, heading in [(41, "Events"), (215, "Keys"), (399, "Screen")]:
+        drawing.text(x, 10, heading, SMALL, ink=GREY, bold=True)
+    for row, ((kind, write, structure, read), key, figure) in enumerate(rows):
+        y = 24 + 53 * row
+        drawing.box(6, y, 70, 44, f"{arrived.get(kind, 0):,}\n{kind}s", PALE_GREY, size=SMALL)
+        name = clip(key.rpartition(":")[2], 10)
+        drawing.box(152, y, 126, 44, f"…:{name}\n{structure}", size=SMALL)
+        drawing.box(364, y, 70, 44, figure, PALE_ORANGE, size=SMALL)
+        for start, end, command in [(76, 152, write), (278, 364, read)]:
+            drawing.arrow((start, y + 28), (end, y + 28))
+            drawing.text((start + end) / 2, y + 15, command, SMALL, mono=True)
+    return drawing
