@@ -1,0 +1,70 @@
+"""Requests on their way through an app's hooks, and a capped set making room for one."""
+
+from collections.abc import Mapping, Sequence
+
+from helpers.lab.diagrams._drawing import (
+    GREEN,
+    GREY,
+    PALE_BLUE,
+    PALE_GREEN,
+    PALE_GREY,
+    PALE_ORANGE,
+    RED,
+    SMALL,
+    Drawing,
+    clip,
+)
+
+__all__ = ["making_room", "turning_back"]
+
+
+def turning_back(statuses: Sequence[int], counted: float) -> Drawing:
+    """Where requests with these ``statuses`` turned back, and how many the counter saw."""
+    refused = statuses.count(429)
+    served = len(statuses) - refused
+    drawing = Drawing(
+        "A hook that answers ends the request",
+        150,
+        alt=f"{len(statuses)} requests reach the limiter, which answers {refused} with 429. The "
+        f"counter counts {counted:g}, and the view answers {served}.",
+    )
+    drawing.box(8, 10, 62, 130, "caller", PALE_GREY)
+    stops = [("limiter\nhook", len(statuses)), ("counter\nhook", counted), ("view", served)]
+    for place, (name, arrived) in enumerate(stops):
+        x = 116 + 120 * place
+        drawing.box(x, 10, 74, 50, name, PALE_GREEN if name == "view" else PALE_BLUE)
+        drawing.arrow((x - 46, 40), (x, 40), weight=2)
+        drawing.text(x - 25, 26, f"{arrived:g}", bold=True)
+    drawing.arrow((153, 60), (153, 88), (70, 88), ink=RED, weight=2)
+    drawing.text(162, 82, f"{refused} refused, with 429", anchor="start", ink=RED)
+    drawing.arrow((393, 60), (393, 128), (70, 128), ink=GREEN, weight=2)
+    drawing.text(384, 115, f"{served} served", anchor="end", ink=GREEN)
+    return drawing
+
+
+def making_room(before: Mapping[str, float], after: Mapping[str, float]) -> Drawing:
+    """A full Space-Saving set, ``before`` and ``after`` hits on one path that it did not hold."""
+    left, came = before.keys() - after.keys(), after.keys() - before.keys()
+    if len(left) != 1 or len(came) != 1:
+        raise ValueError("one path must have taken the place of another")
+    [gone], [newcomer] = left, came
+    inherited, block = before[gone], 34 + 28 * len(before)
+    story = (
+        f"{clip(newcomer, 20)} takes the place of {clip(gone, 20)}, and inherits its "
+        f"{inherited:g}. The other {after[newcomer] - inherited:g} are its own."
+    )
+    listed = ", ".join(f"{path} on {hits:g}" for path, hits in before.items())
+    drawing = Drawing(
+        "A newcomer starts where the quietest stood", 2 * block, f"Before: {listed}. {story}", story
+    )
+    scale = 280 / max(after.values())
+    for top, heading, counts in [(0, "Before", before), (block, "After", after)]:
+        drawing.text(10, top + 10, heading, SMALL, "start", GREY, bold=True)
+        for row, path in enumerate(sorted(counts, key=lambda path: -counts[path])):
+            y, width = top + 22 + 28 * row, counts[path] * scale
+            drawing.text(104, y + 11, clip(path, 13), SMALL, "end")
+            drawing.box(112, y, width, 22)
+            if path in (gone, newcomer):
+                drawing.box(112, y, inherited * scale, 22, fill=PALE_ORANGE, edge=RED)
+            drawing.text(118 + width, y + 11, f"{counts[path]:g}", SMALL, "start")
+    return drawing
