@@ -1,0 +1,64 @@
+"""A ledger in SQL beside its copy in Redis, with the bookmark that divides the ledger in two."""
+
+from collections.abc import Sequence
+
+from helpers._core.client import Client, as_text
+from helpers.lab.diagrams._drawing import (
+    BLUE,
+    GREY,
+    PALE_BLUE,
+    PALE_GREY,
+    PALE_ORANGE,
+    RED,
+    SMALL,
+    Drawing,
+    clip,
+)
+
+__all__ = ["two_stores"]
+
+_ROW, _MOST = 28, 8
+
+
+def two_stores(r: Client, key: str, awards: Sequence[tuple[int, str, int]]) -> Drawing:
+    """The board ``key`` and its ``key:bookmark``, beside the last few of ``awards``.
+
+    An award is a position, a player and points.
+    """
+    bookmark = int(r.get(f"{key}:bookmark") or 0)
+    top = r.zrange(key, 0, 2, desc=True, withscores=True)
+    scores = [f"{clip(as_text(player), 10)} {score:g}" for player, score in top]
+    rows = awards[-_MOST:]
+    applied = sum(position <= bookmark for position, _, _ in rows)
+    waiting = [f"{n} ({player} {points:+})" for n, player, points in rows[applied:]]
+    drawing = Drawing(
+        "The outbox is the ledger after the bookmark",
+        max(196, 74 + _ROW * len(rows)),
+        alt=f"SQL holds {len(awards)} awards. Redis holds {', '.join(scores) or 'no scores'}, and "
+        f"a bookmark of {bookmark}. In the outbox: {', '.join(waiting) or 'nothing'}.",
+        caption="The board is the sum of the rows above the line. The relay moves a score and the "
+        "bookmark in one step, and never writes to SQL.",
+    )
+    drawing.text(95, 10, "SQL: the ledger", bold=True)
+    drawing.text(365, 10, "Redis: the copy", bold=True)
+    cut = 32 + _ROW * applied
+    for place, (position, player, points) in enumerate(rows):
+        done = place < applied
+        y, fill = 26 + _ROW * place + 12 * (not done), PALE_BLUE if done else PALE_ORANGE
+        drawing.box(10, y, 40, _ROW, position, PALE_GREY, bold=True)
+        drawing.box(50, y, 76, _ROW, clip(player, 8), fill)
+        drawing.box(126, y, 54, _ROW, f"{points:+}".replace("-", "−"), fill)
+    drawing.line((4, cut), (186, cut), ink=BLUE, weight=2, dashed=True)
+    below = cut + 20 + _ROW * len(waiting)
+    drawing.text(95, below, "the outbox" if waiting else "the outbox is empty", SMALL, ink=RED)
+
+    drawing.box(296, 26, 138, 156, fill="none", dashed=True)
+    drawing.box(304, 34, 122, 70, "\n".join(scores) or "no scores")
+    drawing.box(304, 112, 122, 28, f"bookmark {bookmark}", PALE_GREY, edge=BLUE, bold=True)
+    drawing.text(365, 161, "these change\ntogether", SMALL, ink=GREY)
+    drawing.arrow((304, 126), (262, 126), (262, cut), (188, cut), ink=BLUE, weight=2)
+    if waiting:
+        y = cut + 6 + _ROW / 2
+        drawing.arrow((180, y), (208, y), (208, 168), (296, 168), ink=RED, weight=2)
+        drawing.text(248, 156, "relay", ink=RED, bold=True)
+    return drawing

@@ -1,0 +1,70 @@
+"""The diagrams of registers, a dashboard, hits and the outbox draw the data they are given."""
+
+import pytest
+
+from helpers.lab.diagrams.dashboard import lanes
+from helpers.lab.diagrams.hits import making_room, turning_back
+from helpers.lab.diagrams.outbox import two_stores
+from helpers.lab.diagrams.registers import arrival, merging
+
+AWARDS = [(1, "ada", 100), (2, "<b>", 80), (3, "ada", -30)]
+
+
+@pytest.mark.parametrize(
+    ("flips", "outcome"),
+    [
+        ("0010" + "001", "Room 2 already holds 3, so a wait of 3 changes nothing."),
+        ("0010" + "0001", "Room 2 holds 3, so a wait of 4 sets a new record."),
+        ("1111" + "000", "Room 15 holds 0, so a wait of 4 sets a new record."),
+    ],
+)
+def test_only_a_longer_wait_sets_a_record(flips, outcome):
+    assert arrival([0, 0, 3] + [0] * 13, "ada", flips).alt.endswith(outcome)
+
+
+def test_a_merge_keeps_the_larger_of_each_pair():
+    drawing = merging({"Monday": [1, 5] * 8, "Tuesday": [4, 2] * 8})
+    assert drawing.alt.endswith(f"Merged: {', '.join(['4, 5'] * 8)}.")
+
+
+def test_a_sketch_too_big_to_draw_is_refused():
+    with pytest.raises(ValueError, match="precision 4 only"):
+        arrival([0] * 32, "ada", "1" * 64)
+
+
+def test_the_lanes_end_in_what_redis_holds(embedded):
+    keys = ["orders", "visitors", "points", "checkins"]
+    assert "ZRANGE gives: nobody leads" in lanes(embedded, keys, {}).alt
+    embedded.set("orders", 7)
+    embedded.pfadd("visitors", "a", "b")
+    embedded.zadd("points", {"ada": 1, "ben": 2})
+    embedded.set("checkins", b"\x07")
+    alt = lanes(embedded, keys, {"visit": 9}).alt
+    for words in ["gives: 7 orders", "9 visits go", "≈ 2 visitors", "ben leads", "3 accounts"]:
+        assert words in alt
+
+
+def test_only_a_429_turns_back_at_the_limiter():
+    assert turning_back([200, 404, 429], 2.0).alt == (
+        "3 requests reach the limiter, which answers 1 with 429. "
+        "The counter counts 2, and the view answers 2."
+    )
+
+
+def test_a_newcomers_count_is_split_into_inherited_and_its_own():
+    drawing = making_room({"/": 9, "/help": 2}, {"/": 9, "/shop": 7})
+    assert drawing.alt.endswith("of /help, and inherits its 2. The other 5 are its own.")
+    with pytest.raises(ValueError, match="taken the place"):
+        making_room({"/": 9}, {"/": 10})
+
+
+@pytest.mark.parametrize(
+    ("bookmark", "outbox"),
+    [(None, "1 (ada +100), 2 (<b> +80), 3 (ada -30)"), (2, "3 (ada -30)"), (3, "nothing")],
+)
+def test_the_outbox_is_what_follows_the_bookmark(embedded, bookmark, outbox):
+    if bookmark:
+        embedded.set("league:bookmark", bookmark)
+    drawing = two_stores(embedded, "league", AWARDS)
+    assert drawing.alt.endswith(f"In the outbox: {outbox}.")
+    assert "<b>" not in drawing.svg
