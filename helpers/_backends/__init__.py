@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from helpers._backends.fetching import fetch_redis
     from helpers._backends.real import RealDatabase
     from helpers._backends.real._cluster import guest_of_cluster
-    from helpers._backends.resp import Error, Reply, Session, Status
+    from helpers._backends.resp import Error, Reply, Session, Status, encode, encode_resp3
     from helpers._backends.servers import (
         LOOPBACK,
         LocalCluster,
@@ -40,6 +40,8 @@ __all__ = [
     "Status",
     "cli_options",
     "embedded_client",
+    "encode",
+    "encode_resp3",
     "fetch_redis",
     "fetched_folder",
     "fetched_program",

@@ -1,7 +1,7 @@
-"""Replies as they are on the wire (RESP2), before redis-py turns them into Python's shapes."""
+"""Replies as they are on the wire, before redis-py turns them into Python's shapes."""
 
 from dataclasses import dataclass
-from typing import BinaryIO, Protocol, TypeAlias
+from typing import Any, BinaryIO, Protocol, TypeAlias
 
 
 @dataclass(frozen=True)
@@ -42,9 +42,43 @@ def encode(reply: Reply) -> bytes:
     return (b"+" if isinstance(reply, Status) else b"-") + line + b"\r\n"
 
 
+def encode_resp3(reply: Any) -> bytes:
+    """For a session that has said HELLO 3, whose replies may also be dicts, floats and bools."""
+    if reply is None:
+        return b"_\r\n"
+    if isinstance(reply, bool):
+        return b"#t\r\n" if reply else b"#f\r\n"
+    if isinstance(reply, float):
+        return b",%.17g\r\n" % reply
+    if isinstance(reply, dict):
+        parts = (part for pair in reply.items() for part in pair)
+        return b"%%%d\r\n" % len(reply) + b"".join(map(encode_resp3, parts))
+    if isinstance(reply, list | set):
+        kind = b"~" if isinstance(reply, set) else b"*"
+        return kind + b"%d\r\n" % len(reply) + b"".join(map(encode_resp3, reply))
+    return encode(reply.encode() if isinstance(reply, str) else reply)
+
+
+def _read_resp3(kind: bytes, rest: bytes, stream: BinaryIO) -> Any:
+    match kind:
+        case b"%":
+            return {read(stream): read(stream) for _ in range(int(rest))}
+        case b"~":
+            return [read(stream) for _ in range(int(rest))]
+        case b"=":
+            return stream.read(int(rest) + 2)[4:-2]
+        case b",":
+            return float(rest)
+        case b"#":
+            return rest == b"t"
+    return None
+
+
 def read(stream: BinaryIO) -> Reply:
     line = stream.readline()
     kind, rest = line[:1], line[1:-2]
+    if kind in (b"%", b"~", b"=", b",", b"#", b"_"):
+        return _read_resp3(kind, rest, stream)
     if kind in (b"+", b"-"):
         return (Status if kind == b"+" else Error)(rest.decode(errors="replace"))
     if kind not in (b":", b"$", b"*"):

@@ -28,6 +28,9 @@ COVERED = {
     r"python start\.py demo --kafka ": (
         "tests/cli/test_demo.py::test_on_the_mock_and_a_local_cluster"
     ),
+    r"keeping-score project (new|check) ": (
+        "tests/project/test_command.py::test_the_starter_passes_only_the_first_stage"
+    ),
     r"keeping-score mutate ": (
         "tests/practice/test_mutants.py::test_the_command_fails_on_a_survivor_or_an_unknown_name"
     ),

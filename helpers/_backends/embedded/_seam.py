@@ -197,6 +197,9 @@ class _Session(_Socket):
     def _decode_result(self, result: Any) -> Reply:
         if isinstance(result, list):
             return [x if type(x) is bytes else self._decode_result(x) for x in result]
+        if isinstance(result, dict):  # After HELLO 3.
+            pairs: Any = {key: self._decode_result(value) for key, value in result.items()}
+            return pairs
         if isinstance(result, SimpleString):
             return Status(result.value.decode(errors="replace"))
         return Error(result.value) if isinstance(result, CommandError) else result

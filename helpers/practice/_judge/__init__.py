@@ -9,6 +9,7 @@ from helpers._system import lazy_names
 
 if TYPE_CHECKING:
     from helpers.practice._judge.judge import Judge, NotebookJudge
+    from helpers.practice._judge.process.server import Server
     from helpers.practice._judge.prove_master import validate
     from helpers.practice._judge.run_answer import Ticket, answer
     from helpers.practice._judge.run_mutants import MutationReport, mutate
@@ -19,6 +20,7 @@ __all__ = [
     "Judge",
     "MutationReport",
     "NotebookJudge",
+    "Server",
     "Status",
     "Ticket",
     "Verdict",

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from helpers.practice._learner.checking import check, hint, progress, solution, use_master
     from helpers.practice._learner.drills import drill, review
     from helpers.practice._learner.drills.schedule import reminder
-    from helpers.practice._learner.progress_file import ProgressFile, summary
+    from helpers.practice._learner.progress_file import ProgressFile, stages_passed, summary
     from helpers.practice._learner.sittings import bookmarked
 
 __all__ = [
@@ -35,6 +35,7 @@ __all__ = [
     "reminder",
     "review",
     "solution",
+    "stages_passed",
     "summary",
     "use_master",
 ]

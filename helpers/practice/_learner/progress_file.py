@@ -81,6 +81,18 @@ def _turn_lines(records: dict[str, dict[str, Any]]) -> Iterator[str]:
         yield f"{master.path.stem:<{width}}  {marks.count('●')} of {len(marks)}  {marks}"
 
 
+def stages_passed(saved: dict[str, Any]) -> dict[str, bool]:
+    """Whether each stage of the final project has been passed. Empty before its first check."""
+    stages = saved.get("project")
+    return stages if isinstance(stages, dict) else {}
+
+
+def _project_lines(saved: dict[str, Any]) -> Iterator[str]:
+    if stages := stages_passed(saved):
+        marks = "".join("●" if stages[number] else "○" for number in sorted(stages))
+        yield from ("", f"The final project  {marks.count('●')} of {len(marks)} stages  {marks}")
+
+
 def summary(saved: dict[str, Any], in_hand: Sequence[str] = ()) -> str:
     """A line for each set of exercises, and then what to do next.
 
@@ -103,7 +115,7 @@ def summary(saved: dict[str, Any], in_hand: Sequence[str] = ()) -> str:
                 where = f"exercises/{master.path.stem}.ipynb"
                 upcoming[master.number] = f"Next: {exercise.title} ({name}), in {where}"
         lines.append(f"{master.path.stem:<{width}}  {marks.count('●')} of {len(marks)}  {marks}")
-    lines += ["", "Your turn, in the lessons:", *_turn_lines(records)]
+    lines += ["", "Your turn, in the lessons:", *_turn_lines(records), *_project_lines(saved)]
     furthest = max((key.partition("/")[0] for key in records), default="")
     guesses = [*in_hand, str(saved.get("in_hand")), furthest]
     start = next((number for number in guesses if number in upcoming), "")

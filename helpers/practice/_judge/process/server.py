@@ -8,7 +8,7 @@ from typing import Any
 
 import redis
 
-from helpers._backends import EmbeddedServer, RealDatabase
+from helpers._backends import EmbeddedServer, RealDatabase, Session
 from helpers._core.client import Client
 from helpers.practice._authoring import START, Bits, Database, Sketch, Stream, ZSet
 from helpers.practice._judge.messages import LOOPBACK
@@ -79,6 +79,10 @@ class Server:
             return error
         finally:
             self.busy_since = None
+
+    def session(self) -> Session:
+        """A connection on this clock that refuses nothing, and whose replies are the wire's."""
+        return self._real.session() if self.is_real else self._embedded.session()
 
     def hang_up(self, connections: Collection[Hashable]) -> None:
         for connection in self._connections.keys() & connections:

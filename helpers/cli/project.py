@@ -1,0 +1,105 @@
+"""``keeping-score project``: the final project's starter, and its checker."""
+
+import json
+import os
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from helpers import project
+from helpers._system import MANIFEST, work_folder, write_atomically
+
+__all__ = ["command"]
+
+REPORT_VERSION = 1
+
+
+@click.group("project")
+def command() -> None:
+    """Build the game's backend, and have it checked."""
+
+
+@command.command()
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--solution", is_flag=True, help="Write the worked solution, not the starter.")
+def new(folder: Path, solution: bool) -> None:
+    """Write a service to begin with, and the stages' texts, in DIR."""
+    try:
+        project.write_project(folder, solution)
+    except (project.ProjectError, OSError) as error:
+        raise click.ClickException(str(error)) from error
+    what = "worked solution" if solution else "starter"
+    click.echo(f"Wrote the {what} in {folder}. Begin with {folder / 'README.md'}.")
+
+
+@command.command()
+@click.argument(
+    "folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path)
+)
+@click.option("--stage", "number", type=int, metavar="N", help="Check only this stage.")
+@click.option(
+    "--json",
+    "report",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also write the results to this file.",
+)
+@click.option("--redis", metavar="local", help="Start a real Redis, as COURSE_REDIS=local does.")
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0.1, 3600),
+    default=20,
+    help="Seconds until a request counts as hung. Starting may take three times that. Default: 20.",
+)
+def check(
+    folder: Path, number: int | None, report: Path | None, redis: str | None, timeout: float
+) -> None:
+    """Check the service in DIR, stage by stage, up to the first that fails."""
+    from helpers._backends import BackendError
+
+    stages = [stage for stage in project.STAGES if number in (None, stage.number)]
+    if not stages:
+        raise click.UsageError(f"The stages are 1 to {len(project.STAGES)}.")
+    if redis not in (None, "local"):
+        raise click.UsageError("The checker empties its Redis, so --redis takes only 'local'.")
+    is_real = (redis or os.environ.get("COURSE_REDIS", "").strip()) == "local"
+    results: list[project.Result] = []
+    try:
+        with project.Checker(folder, is_real, timeout) as checker:
+            for stage in stages:
+                click.echo(f"Stage {stage.number:>2}  {stage.title} ... ", nl=False)
+                results.append(result := checker.check(stage))
+                click.echo("passed" if result.passed else "FAILED")
+                if not result.passed:
+                    click.echo(f"\n{project.result_text(result)}")
+                    click.echo(f"The contract and hints are in {folder / stage.text}.")
+                    break
+        if checker.strays:
+            click.echo("Your service left processes behind. The checker has ended them.")
+        _remember(folder, results)
+        if report:
+            data = {"version": REPORT_VERSION, "stages": list(map(asdict, results))}
+            write_atomically(report, json.dumps(data, indent=1).encode() + b"\n")
+    except (project.ProjectError, BackendError, OSError) as error:
+        raise click.ClickException(str(error)) from error
+    if not results[-1].passed:
+        sys.exit(1)
+    if number is None:
+        click.echo(f"All {len(stages)} stages passed. Puffin Dash has a backend.")
+
+
+def _remember(folder: Path, results: "list[project.Result]") -> None:
+    """In the work folder that holds the project, or else in the one that ``progress`` shows."""
+    from helpers.practice._learner import ProgressFile, stages_passed
+
+    places = [folder.resolve(), *folder.resolve().parents, work_folder()]
+    if not (home := next((place for place in places if (place / MANIFEST).is_file()), None)):
+        return
+    try:
+        with ProgressFile(home).editing() as saved:
+            unpassed = {f"{stage.number:02}": False for stage in project.STAGES}
+            passed = {f"{result.number:02}": True for result in results if result.passed}
+            saved["project"] = unpassed | stages_passed(saved) | passed
+    except OSError as error:
+        click.echo(f"Your progress was not saved: {error}", err=True)

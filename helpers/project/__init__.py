@@ -1,0 +1,27 @@
+"""The final project: its contract, stages and checker. Use it through ``keeping-score project``."""
+
+from typing import TYPE_CHECKING
+
+from helpers._system import lazy_names
+
+if TYPE_CHECKING:
+    from helpers.project._check import Checker, fingerprint
+    from helpers.project._folder import SETTINGS, ProjectError, project_files, write_project
+    from helpers.project._result import Result, result_html, result_text
+    from helpers.project._stages import STAGES, Stage
+
+__all__ = [
+    "SETTINGS",
+    "STAGES",
+    "Checker",
+    "ProjectError",
+    "Result",
+    "Stage",
+    "fingerprint",
+    "project_files",
+    "result_html",
+    "result_text",
+    "write_project",
+]
+
+__getattr__, __dir__ = lazy_names(__name__)

@@ -1,0 +1,104 @@
+"""Starting, asking and ending the checker's process, which runs the service."""
+
+import hashlib
+import os
+import secrets
+import threading
+import time
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Self
+
+from helpers._backends import LocalServer, start_local
+from helpers._system import Child, ChildEnded
+from helpers.project._checker.workers import end_marked
+from helpers.project._folder import start_command
+from helpers.project._result import Result
+from helpers.project._stages import Stage
+
+#: Seconds for one answer. It is there to end a hang, and no test is of speed.
+PATIENCE = 20
+# A service that takes almost all of its patience over every request still ends some time.
+_PATIENCES_PER_STAGE = 30
+
+
+class Checker:
+    """Checks the service in ``folder``, on the embedded Redis or on a ``real`` one of its own.
+
+    ``explain=False`` gives the first failure as it is, without the time it takes to shorten it.
+    """
+
+    def __init__(
+        self,
+        folder: Path,
+        real: bool = False,
+        patience: float = PATIENCE,
+        explain: bool = True,
+        cancelled: threading.Event | None = None,
+    ) -> None:
+        self._mark = secrets.token_hex(16)
+        self._settings = {
+            "folder": str(folder.resolve()),
+            "command": start_command(folder),
+            "mark": self._mark,
+            "patience": patience,
+            "explain": explain,
+        }
+        self._real, self._patience = real, patience
+        self._cancelled = cancelled or threading.Event()
+        self._stack = ExitStack()
+        self._process: Child | None = None
+        #: How many processes the service cut loose. They have been ended too.
+        self.strays = 0
+
+    def check(self, stage: Stage) -> Result:
+        process = self._process or self._start()
+        process.send({"stage": stage.number})
+        try:
+            result = self._await(process, stage)
+        except ChildEnded as error:
+            message = f"The checker stopped unexpectedly. {error}"
+            result = Result(stage.number, stage.title, False, kind="checker", message=message)
+        if not result.passed:
+            self.close()  # The next stage must not inherit a stuck worker or an endless script.
+        return result
+
+    def close(self) -> None:
+        self._process = None
+        self._stack.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _start(self) -> Child:
+        port = None
+        if self._real:
+            port = self._stack.enter_context(start_local(LocalServer, "COURSE_REDIS")).port
+        self._stack.callback(end_marked, self._mark, time.time())
+        self._process = Child("helpers.project._checker", env=os.environ)
+        self._stack.callback(self._process.close)
+        self._process.send({**self._settings, "port": port})
+        return self._process
+
+    def _await(self, process: Child, stage: Stage) -> Result:
+        seconds = _PATIENCES_PER_STAGE * max(self._patience, PATIENCE)
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            if self._cancelled.is_set():
+                raise ChildEnded("It was interrupted.")
+            with suppress(TimeoutError):
+                reply = process.receive(0.2)
+                self.strays = max(self.strays, reply["strays"])
+                return Result.from_dict(reply["result"])
+        message = f"The stage had not ended after {seconds:g} s."
+        return Result(stage.number, stage.title, False, kind="hang", message=message)
+
+
+def fingerprint() -> str:
+    """Changes when the contract, a test or the checker does."""
+    here = Path(__file__).parent
+    sources = sorted([*here.glob("*.py"), *here.glob("_checker/*.py")])
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()

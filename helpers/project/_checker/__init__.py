@@ -1,0 +1,1 @@
+"""The checker's own process: Redis, the proxy before it, the workers, and the verdict."""

@@ -1,0 +1,56 @@
+"""Reads its settings on stdin, and then writes a result for each stage that it is asked for."""
+
+import json
+import os
+import queue
+import sys
+import threading
+import time
+from dataclasses import asdict
+
+import psutil
+
+from helpers.practice._judge import Server
+from helpers.project._checker.examination import examine
+from helpers.project._checker.proxy import Proxy
+from helpers.project._checker.workers import Worker, end_marked, strays
+from helpers.project._stages import STAGES
+
+_MAX_MEMORY_BYTES = 1_000_000_000
+
+
+def main() -> None:
+    began, settings = time.time(), json.loads(sys.stdin.readline())
+    mark = settings["mark"]
+    # Results get the pipe to themselves: a print in a script goes to stderr.
+    pipe = os.fdopen(os.dup(1), "w", encoding="utf-8")
+    os.dup2(2, 1)
+    wanted: queue.SimpleQueue[int] = queue.SimpleQueue()
+
+    def listen() -> None:
+        for line in sys.stdin:
+            wanted.put(json.loads(line)["stage"])
+        end_marked(mark, began)  # The owner has died.
+        os._exit(0)
+
+    def watch_memory() -> None:
+        while psutil.Process().memory_info().rss < _MAX_MEMORY_BYTES:
+            time.sleep(0.2)
+        print("The service filled the embedded Redis with over 1 GB.", file=sys.stderr, flush=True)
+        os._exit(1)
+
+    for job in (listen, watch_memory):
+        threading.Thread(target=job, daemon=True).start()
+    proxy = Proxy(Server(settings["port"]))
+    workers = [
+        Worker(at, settings["command"], settings["folder"], proxy.open(at), mark) for at in (0, 1)
+    ]
+    while True:
+        stage = STAGES[wanted.get() - 1]
+        result = examine(stage, proxy, workers, settings["patience"], settings["explain"])
+        reply = {"result": asdict(result), "strays": strays(mark, began)}
+        print(json.dumps(reply), file=pipe, flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,184 @@
+"""Stands between the workers and Redis, to record their commands, hold them and cut them off."""
+
+import socket
+import threading
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import hiredis
+
+from helpers._backends import LOOPBACK, Error, Session, Status, encode, encode_resp3
+from helpers.practice._judge import Server
+
+# Client libraries send these by themselves, when they connect or when a script is new.
+_HOUSEKEEPING = frozenset(b"CLIENT COMMAND FUNCTION HELLO INFO PING QUIT SCRIPT SELECT".split())
+# These would change the server, or wait on a clock that stands still.
+_REFUSED = frozenset(
+    b"ACL AUTH BGREWRITEAOF BGSAVE BLMOVE BLMPOP BLPOP BRPOP BRPOPLPUSH BZMPOP BZPOPMAX BZPOPMIN"
+    b" CONFIG DEBUG FAILOVER MIGRATE MODULE MONITOR MOVE PSUBSCRIBE PSYNC REPLICAOF RESET SAVE"
+    b" SHUTDOWN SLAVEOF SSUBSCRIBE SUBSCRIBE SWAPDB SYNC WAIT".split()
+)
+_INFO = b"# Server\r\nredis_version:7.0.0\r\nredis_mode:standalone\r\nloading:0\r\nrole:master\r\n"
+_OK = Status("OK")
+_MAX_RECORDED = 50_000
+LOST = Error("(the reply is lost)")
+AWAY = Error("(Redis is away)")
+
+
+@dataclass(frozen=True)
+class Sent:
+    worker: int
+    words: list[bytes]
+    reply: Any
+
+    @property
+    def counts(self) -> bool:
+        """Whether a budget is charged for it."""
+        return self.words[0].upper() not in _HOUSEKEEPING and not _is_noscript(self.reply)
+
+
+@dataclass
+class Trap:
+    """Stops a worker at the ``at``-th command that can take effect, until it is released.
+
+    That is before the command runs, or with ``loses_reply`` after, and the connection then closes.
+    """
+
+    worker: int
+    at: int
+    loses_reply: bool
+    is_sprung: bool = False
+    released: threading.Event = field(default_factory=threading.Event)
+
+
+class Proxy:
+    def __init__(self, server: Server) -> None:
+        self.server = server
+        self.sent: list[Sent] = []
+        self.trap: Trap | None = None
+        self.is_away = False
+        #: Set whenever there is something new to see.
+        self.news = threading.Event()
+        #: Held while a command runs.
+        self.lock = threading.Lock()
+        self._connections: set[socket.socket] = set()
+        self._own = server.session()
+
+    def open(self, worker: int) -> str:
+        """A URL for this worker alone, so that each command is known to be its."""
+        door = socket.create_server((LOOPBACK, 0))
+        threading.Thread(target=self._admit, args=[door, worker], daemon=True).start()
+        return f"redis://{LOOPBACK}:{door.getsockname()[1]}/0"
+
+    def go_away(self) -> None:
+        """A new connection is let in, and cut at its first real command.
+
+        Tries can then be counted, whatever a client library does in the background to reconnect.
+        """
+        self.is_away = True
+        for connection in list(self._connections):
+            with suppress(OSError):
+                connection.shutdown(socket.SHUT_RDWR)
+
+    def come_back(self) -> None:
+        with self.lock:
+            self._own.execute([b"SCRIPT", b"FLUSH"])
+        self.is_away = False
+
+    def items_stored(self) -> int:
+        """Keys, plus their members. A string is an item for each kilobyte that it has begun."""
+        sizes = {"zset": b"ZCARD", "set": b"SCARD", "hash": b"HLEN", "list": b"LLEN"}
+        ask: Any = self._own.execute
+        total = 0
+        with self.lock:
+            for key in ask([b"KEYS", b"*"]):
+                if (kind := ask([b"TYPE", key]).text) != "string":
+                    total += 1 + ask([sizes.get(kind, b"XLEN"), key])
+                elif ask([b"GETRANGE", key, b"0", b"3"]) == b"HYLL":
+                    total += 12  # Its full size, because servers pack a small one differently.
+                else:
+                    total += 1 + ask([b"STRLEN", key]) // 1024
+        return total
+
+    def _admit(self, door: socket.socket, worker: int) -> None:
+        while True:
+            connection = door.accept()[0]
+            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            self._connections.add(connection)
+            threading.Thread(target=self._serve, args=[connection, worker], daemon=True).start()
+
+    def _serve(self, connection: socket.socket, worker: int) -> None:
+        reader, write, in_multi = hiredis.Reader(), encode, False
+        with (
+            connection,
+            closing(self.server.session()) as session,
+            suppress(OSError, hiredis.ProtocolError),
+        ):
+            while data := connection.recv(65_536):
+                reader.feed(data)
+                while (words := reader.gets()) is not False:
+                    if not _is_command(words):
+                        raise ConnectionError
+                    reply = self._relay(worker, words, session, in_multi)
+                    name = words[0].upper()
+                    if name == b"HELLO" and not isinstance(reply, Error):
+                        write = encode_resp3 if isinstance(reply, dict) else encode
+                    if name in (b"MULTI", b"EXEC", b"DISCARD"):
+                        in_multi = name == b"MULTI"
+                    connection.sendall(write(reply))
+        self._connections.discard(connection)
+
+    def _relay(self, worker: int, words: list[bytes], session: Session, in_multi: bool) -> Any:
+        """The reply. Raises ``ConnectionError`` where the worker is to get none."""
+        name = words[0].upper()
+        if self.is_away and (name == b"PING" or name not in _HOUSEKEEPING):
+            self._record(worker, words, AWAY)
+            raise ConnectionError
+        acts = name == b"EXEC" or not (in_multi or name == b"MULTI" or name in _HOUSEKEEPING)
+        trap = self.trap if acts and self.trap and self.trap.worker == worker else None
+        if trap and not trap.loses_reply and trap.at == 1:
+            self._spring(trap)
+        with self.lock:
+            reply = _answer(words, session)
+        if trap and not _is_noscript(reply):
+            if trap.loses_reply and trap.at == 1:
+                self._record(worker, words, LOST)
+                self._spring(trap)
+                raise ConnectionError
+            trap.at -= 1
+        self._record(worker, words, reply)
+        return reply
+
+    def _spring(self, trap: Trap) -> None:
+        self.trap, trap.is_sprung = None, True
+        self.news.set()
+        trap.released.wait()
+
+    def _record(self, worker: int, words: list[bytes], reply: Any) -> None:
+        if len(self.sent) < _MAX_RECORDED:
+            self.sent.append(Sent(worker, words, reply))
+
+
+def _answer(words: list[bytes], session: Session) -> Any:
+    name, rest = words[0].upper(), [word.upper() for word in words[1:4]]
+    blocks = name in (b"XREAD", b"XREADGROUP") and b"BLOCK" in map(bytes.upper, words)
+    if name == b"INFO":
+        return _INFO
+    if name == b"QUIT" or [name, *rest] == [b"SELECT", b"0"]:
+        return _OK
+    if name == b"CLIENT" and rest[:1] in ([b"SETINFO"], [b"SETNAME"]):
+        return _OK
+    if name == b"CLIENT":
+        return Error("ERR unknown subcommand")
+    if name in _REFUSED or name == b"SELECT" or blocks:
+        return Error(f"ERR {name.decode()} is not available in the project")
+    return session.execute(words)
+
+
+def _is_command(words: Any) -> bool:
+    return isinstance(words, list) and bool(words) and all(type(each) is bytes for each in words)
+
+
+def _is_noscript(reply: Any) -> bool:
+    return isinstance(reply, Error) and reply.text.startswith("NOSCRIPT")

@@ -1,0 +1,484 @@
+"""The stages and their tests. What a learner reads about each is in ``_template/texts/stages``."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from hashlib import sha256
+from itertools import count
+from typing import Any
+
+from helpers.project._steps import (
+    DAY,
+    HOUR,
+    MINUTE,
+    START,
+    WEEK,
+    A,
+    Action,
+    B,
+    Case,
+    Fault,
+    Outage,
+    Race,
+    Request,
+    Stored,
+    Wait,
+    moment,
+)
+
+
+@dataclass(frozen=True)
+class Stage:
+    number: int
+    name: str
+    title: str
+    cases: list[Case]
+
+    @property
+    def text(self) -> str:
+        """Its path in a project's folder."""
+        return f"stages/{self.number:02}-{self.name}.md"
+
+
+STAGES: list[Stage] = []
+_award_numbers = count(1)
+
+
+def stage(title: str) -> Callable[[Callable[[], Iterator[Case]]], None]:
+    def add(cases: Callable[[], Iterator[Case]]) -> None:
+        STAGES.append(Stage(len(STAGES) + 1, cases.__name__, title, list(cases())))
+
+    return add
+
+
+def get(path: str, **fields: Any) -> Request:
+    """Reads go to worker B and writes to worker A, unless a test says otherwise."""
+    return Request(f"GET {path}", fields, B)
+
+
+def post(path: str, **fields: Any) -> Request:
+    return Request(f"POST {path}", fields, A)
+
+
+def award(player: Any, points: Any) -> Request:
+    return post("/awards", id=f"run-{next(_award_numbers)}", player=player, points=points)
+
+
+def board(**scores: int) -> list[Action]:
+    return [award(*row).to(at % 2) for at, row in enumerate(scores.items())]
+
+
+def score(player: str) -> Request:
+    return get("/players/{player}", player=player)
+
+
+def near(player: str, **fields: Any) -> Request:
+    return get("/players/{player}/around", player=player, **fields)
+
+
+def check_in(account: Any) -> Request:
+    return post("/checkins", account=account)
+
+
+def streak(account: int) -> Request:
+    return get("/accounts/{account}/streak", account=account)
+
+
+def visit(page: str, *visitors: str) -> Request:
+    return post("/visits", page=page, visitors=list(visitors))
+
+
+def say(player: str, times: int = 1) -> list[Request]:
+    return [post("/chat", player=player).to(at % 2) for at in range(times)]
+
+
+def share(*articles: str) -> Request:
+    return post("/shares", articles=list(articles))
+
+
+def take_back(article: str, shared_at: int = START) -> Request:
+    return post("/unshares", article=article, shared_at=shared_at)
+
+
+def buy(player: str, points: int) -> Request:
+    return post("/purchases", player=player, points=points)
+
+
+def steps(*actions: Action) -> list[Action]:
+    return list(actions)
+
+
+def refused(*requests: Request) -> list[Action]:
+    return [request.invalid() for request in requests]
+
+
+def each(actions: Callable[[int], list[Any]], times: int) -> list[Action]:
+    return [action for at in range(times) for action in actions(at)]
+
+
+ODD_NAMES = ("Zoë", "007", "7", "a:b", "Ada", "ada", "100% {fish}")
+CROWD = board(**{f"p{at:02}": 10 + at * 37 % 45 for at in range(60)})
+TIED = board(ada=90, bo=70, cy=70, di=70, ed=40, flo=40, gus=10)
+WEEKS = [get("/top", period=period) for period in ("week", "last-week", "all")]
+TRENDS = [get("/trending", window=window) for window in ("5m", "1h", "24h")]
+BAD_INPUT = "Check the whole request before you send Redis anything."
+UTC_ONLY = "Take the time from X-Now, and read it as UTC. The workers' own time zone is not UTC."
+EXPIRE = "Nobody will come back to delete these keys. Give each a TTL when you write it."
+ONE_STEP = "Another worker can act between any two of your commands. Make them one step."
+
+
+@stage("Start")
+def start() -> Iterator[Case]:
+    yield Case("Both workers are healthy", [get("/health").to(A), get("/health")])
+
+
+@stage("Award points")
+def awards() -> Iterator[Case]:
+    yield Case("One worker sees what the other awarded", [award("ada", 50), score("ada")])
+    yield Case(
+        "Points add up",
+        [award("ada", 50), award("bo", 5), award("ada", 20).to(B), award("ada", 20), score("ada")],
+        "An award adds to the score, and the answer is the new total.",
+    )
+    yield Case("A stranger is not found", [award("ada", 1), score("bo")])
+    yield Case(
+        "Any name will do",
+        [*(award(name, 10**at) for at, name in enumerate(ODD_NAMES)), *map(score, ODD_NAMES)],
+        "A name is text. Store it exactly as it came.",
+    )
+    wrong = [award("ada", points) for points in (0, -5, 1.5, "10", True, 1_000_001)]
+    wrong += [award("", 5), award(7, 5), post("/awards", id="run-0", player="ada")]
+    wrong += [post("/awards", player="ada", points=5)]
+    yield Case("A bad award changes nothing", [*refused(*wrong), score("ada")], BAD_INPUT)
+
+
+@stage("The top N, with shared ranks")
+def top() -> Iterator[Case]:
+    yield Case(
+        "The best come first",
+        [get("/top"), *board(ada=9, bo=100, cy=20), get("/top"), get("/top", n=2)],
+        "A range in Redis includes both of its ends.",
+    )
+    yield Case(
+        "Equal scores share a rank",
+        [*TIED, get("/top"), get("/top", n=3), award("gus", 80), get("/top", n=100)],
+        "A rank is one more than the number of players with a higher score.",
+    )
+    yield Case("A bad n is refused", refused(*(get("/top", n=n) for n in (0, -1, 101, "x"))))
+    yield Case(
+        "Three rows do not cost the whole board",
+        [*CROWD, get("/top"), get("/top", n=3).within(10, 40)],
+        "Redis keeps the board in order. Ask it only for the rows that you need.",
+    )
+
+
+@stage("Around me")
+def around() -> Iterator[Case]:
+    five = board(ada=50, bo=40, cy=30, di=20, ed=10)
+    yield Case("Rivals on both sides", [*five, near("cy", reach=1), near("cy"), near("zed")])
+    yield Case(
+        "The ends of the board",
+        [*five, near("ada"), near("bo"), near("ed"), near("cy", reach=0), near("cy", reach=10)],
+        "To Redis, a negative position counts from the far end.",
+    )
+    yield Case(
+        "A strip that starts inside a tie",
+        [*TIED, *(near(player, reach=1) for player in ("di", "cy", "bo", "flo", "gus"))],
+        "The first row may share its rank with players who are above the strip.",
+    )
+    yield Case(
+        "A bad reach is refused", [*five, *refused(*(near("cy", reach=r) for r in (-1, 11)))]
+    )
+    yield Case(
+        "A strip does not cost the whole board",
+        [*CROWD, near("p00", reach=1).within(12, 40), near("p30", reach=1).within(12, 40)],
+        "Ask Redis for the player's position, and then for the rows beside it.",
+    )
+
+
+@stage("A new board every week")
+def weeks() -> Iterator[Case]:
+    yield Case(
+        "The week turns at midnight on Monday, UTC",
+        [
+            *steps(
+                award("ada", 50), *WEEKS, Wait(1), *WEEKS, award("bo", 5), award("ada", 1), *WEEKS
+            ),
+            *steps(Wait(WEEK - 1), *WEEKS, Wait(1), *WEEKS, Wait(WEEK), *WEEKS),
+        ],
+        UTC_ONLY,
+        moment("2026-03-08 23:59:59"),
+    )
+    yield Case(
+        "Last week's board lasts all this week",
+        [award("ada", 50), Wait(2 * WEEK - 1), *WEEKS],
+        "A board that is last written on a Monday is still wanted nearly 14 days later.",
+        moment("2026-03-02 00:00"),
+    )
+    yield Case(
+        "New Year does not split a week",
+        [award("ada", 50), Wait(DAY), award("bo", 5), *WEEKS, Wait(3 * DAY), *WEEKS],
+        "The calendar's year can change in the middle of a week.",
+        moment("2026-12-31 12:00"),
+    )
+    yield Case("A bad period is refused", refused(get("/top", period="fortnight")))
+    season = each(lambda _: [*board(ada=1, bo=2, cy=3), Wait(WEEK)], 12)
+    yield Case("Old weeks go away", [*season, Wait(4 * WEEK), *WEEKS, Stored(45)], EXPIRE)
+
+
+@stage("Daily check-ins")
+def checkins() -> Iterator[Case]:
+    today, week = get("/active"), get("/active", days=7)
+    yield Case(
+        "One fish a day",
+        [check_in(7), check_in(7).to(B), check_in(0), today, Wait(1), today, check_in(7), today],
+        UTC_ONLY,
+        moment("2026-03-04 23:59:59"),
+    )
+    yield Case(
+        "Someone who comes twice counts once",
+        [
+            *steps(check_in(7), check_in(99_999), Wait(DAY), check_in(7), check_in(8), week),
+            *steps(get("/active", days=2), Wait(5 * DAY), week, Wait(DAY), week, Wait(DAY), week),
+        ],
+        "Daily counts cannot be added up. Join the days, and then count.",
+    )
+    yield Case("Two taps at once earn one fish", [Race(check_in(7), check_in(7)), today], ONE_STEP)
+    wrong = [*map(check_in, (-1, 100_000, "7")), get("/active", days=0), get("/active", days=8)]
+    yield Case("A bad request changes nothing", [*refused(*wrong), today], BAD_INPUT)
+    days = each(lambda _: [Wait(DAY), *map(check_in, range(20))], 7)
+    yield Case(
+        "140 check-ins fit in 100 items",
+        [*days, Stored(100), week],
+        "A check-in is a yes or a no, and needs no more than a bit.",
+    )
+
+
+@stage("Streaks")
+def streaks() -> Iterator[Case]:
+    three = each(lambda _: [Wait(DAY), check_in(7), check_in(7), streak(7)], 3)
+    yield Case("Days in a row", [streak(7), *three, streak(8)])
+    yield Case(
+        "A streak lives until a whole day is missed",
+        [*three, Wait(DAY), streak(7), Wait(DAY), streak(7), check_in(7), streak(7)],
+        "Someone who came yesterday still has all of today to come back.",
+    )
+    month = each(lambda _: [Wait(DAY), check_in(7)], 30)
+    yield Case(
+        "A long streak",
+        [*month, streak(7), Wait(DAY), streak(7), check_in(7), streak(7).within(40)],
+        "A streak counts up to 30 days, and may end yesterday. Do your keys live that long?",
+    )
+
+
+@stage("Unique visitors")
+def visitors() -> Iterator[Case]:
+    home, week = get("/visitors", page="/"), get("/visitors", page="/", days=7)
+    yield Case(
+        "Each page counts each visitor once",
+        [
+            *steps(home, visit("/", "ada", "bo", "ada"), visit("/", "bo", "cy").to(B)),
+            *steps(visit("/shop?hat=1", "ada"), home, get("/visitors", page="/shop?hat=1")),
+        ],
+    )
+    yield Case(
+        "Someone who comes back is not new",
+        [
+            *steps(visit("/", "ada", "bo"), Wait(DAY), home, visit("/", "bo", "cy"), home, week),
+            *steps(Wait(5 * DAY), week, Wait(DAY), week),
+        ],
+        "Daily counts cannot be added up. Join the days, and then count.",
+    )
+    wrong = refused(visit("/"), visit("", "ada"), get("/visitors", page="/", days=8))
+    yield Case("A bad request changes nothing", [*wrong, home], BAD_INPUT)
+    ids = [sha256(b"%d" % number).hexdigest()[:32] for number in range(3000)]
+    rush = each(lambda at: [Wait(DAY), visit("/", *ids[at * 700 :][:1000])], 4)
+    yield Case(
+        "3,000 visitors fit in 80 items",
+        [*rush, home, week, Stored(80)],
+        "You are asked how many came, and never who. An estimate will do.",
+    )
+
+
+@stage("A limit on chat")
+def limits() -> Iterator[Case]:
+    yield Case(
+        "Five messages, whichever worker takes them",
+        [*say("ada", 6), *say("bo"), Wait(MINUTE), *say("ada", 6)],
+        "Messages that arrive in the same second are still separate messages.",
+    )
+    yield Case(
+        "The window slides",
+        [*say("ada"), Wait(50), *say("ada", 4), Wait(10), *say("ada", 2)],
+        "The limit holds for any 60 seconds, wherever they start.",
+    )
+    yield Case(
+        "Retry-After is true",
+        [
+            *steps(*say("ada", 2), Wait(13), *say("ada", 3), Wait(7), *say("ada", 3)),
+            *steps(Wait(39), *say("ada"), Wait(1), *say("ada", 3)),
+        ],
+        "Room is made when the oldest message turns 60 seconds old. A refusal is not a message.",
+    )
+    last = Race(*say("ada", 2))
+    yield Case("Two workers, and one message left", [*say("ada", 4), last, *say("ada")], ONE_STEP)
+    many = each(lambda at: say(f"p{at}"), 12)
+    yield Case("Quiet players cost nothing", [*many, Wait(HOUR), *say("ada"), Stored(10)], EXPIRE)
+
+
+@stage("Trending")
+def trending() -> Iterator[Case]:
+    yield Case(
+        "The most shared come first",
+        [
+            *steps(
+                *TRENDS, share("eels", "hats", "eels"), share("Zoë: a life", "cod").to(B), *TRENDS
+            ),
+            get("/trending", window="5m", n=2),
+        ],
+    )
+    looks = each(lambda at: [Wait((269, 1, 3299, 1, 23 * HOUR - 1, 1)[at]), *TRENDS], 6)
+    yield Case(
+        "A share leaves each window on time",
+        [Wait(30), share("eels"), *looks],
+        "A window is the current bucket and those before it: 5 or 60 minutes, or 24 hours.",
+    )
+    steady = each(lambda at: [share(f"fad {at}", f"fad {at}", "cod"), Wait(MINUTE)], 4)
+    yield Case(
+        "A steady article beats a brief one",
+        [*steady, get("/trending", window="5m", n=1), Wait(2 * HOUR), share("fad 0"), *TRENDS],
+        "The top of a window need not be at the top of any of its buckets.",
+    )
+    wrong = refused(share(), share("cod", ""), get("/trending", window="1y"))
+    yield Case("A bad request changes nothing", [*wrong, TRENDS[0]], BAD_INPUT)
+    news = share(*(f"story {at}" for at in range(30)))
+    yield Case(
+        "Old shares go away",
+        [news, *TRENDS, Wait(3 * DAY), share("cod"), *TRENDS, Stored(25)],
+        EXPIRE,
+    )
+
+
+@stage("Taking a share back")
+def unshares() -> Iterator[Case]:
+    twice = share("eels", "eels", "cod")
+    yield Case("A share is taken back", [twice, take_back("eels").to(B), *TRENDS])
+    yield Case(
+        "An article with no shares is not listed",
+        [twice, take_back("cod"), *TRENDS],
+        "ZINCRBY leaves a member in its set, even with a score of 0.",
+    )
+    yield Case(
+        "It comes out of the minute that it went into",
+        [
+            *steps(twice, Wait(10 * MINUTE), twice, take_back("eels"), *TRENDS),
+            *steps(Wait(55 * MINUTE), *TRENDS, take_back("cod"), *TRENDS),
+        ],
+        "Find the buckets from shared_at, and not from the time of the request.",
+    )
+    old = [f"story {at}" for at in range(12)]
+    yield Case(
+        "A share that has expired leaves nothing behind",
+        [
+            *steps(share(*old), Wait(3 * DAY), *map(take_back, old), Wait(3 * DAY)),
+            *steps(share(old[0]), *TRENDS, Stored(20)),
+        ],
+        "Subtracting from a key that has expired makes a new key, with no TTL.",
+    )
+
+
+@stage("A hot article")
+def hot() -> Iterator[Case]:
+    flood = share(*["puffin cam"] * 499, "cod", *["puffin cam"] * 499, "eels")
+    yield Case(
+        "1,000 shares in 25 commands",
+        [flood.within(25), flood.to(B).within(25), *TRENDS],
+        "Count the batch in your own process first. A pipeline still sends every command.",
+    )
+    yield Case(
+        "1,000 shares in 50 items",
+        [flood, Stored(50)],
+        "Store how many shares there were, and not each share.",
+    )
+    tail = share(*(f"story {at}" for at in range(100)))
+    yield Case(
+        "Reading the board does not fetch the long tail",
+        [tail, flood, *(get("/trending", window=w, n=3).within(10, 40) for w in ("1h", "24h"))],
+        "Let Redis add the buckets up, and fetch only the top of the sum.",
+    )
+
+
+@stage("Two at once")
+def races() -> Iterator[Case]:
+    ada = award("ada", 100)
+    yield Case(
+        "A hat costs points",
+        [
+            *steps(buy("ada", 1), score("ada"), ada, buy("ada", 101), buy("ada", 60).to(B)),
+            *steps(buy("ada", 40), score("ada"), *WEEKS, buy("ada", -5).invalid()),
+        ],
+        "A purchase comes out of the all-time score only, and a refused one changes nothing.",
+    )
+    for title, first, second in [
+        ("Two awards at once both count", award("ada", 5), award("ada", 20)),
+        ("Points cannot be spent twice", buy("ada", 80), buy("ada", 70)),
+        ("A purchase does not wipe out an award", buy("ada", 80), award("ada", 5)),
+        ("A refused purchase is never seen", buy("ada", 500), score("ada")),
+    ]:
+        yield Case(title, [ada, Race(first, second), score("ada"), WEEKS[0]], ONE_STEP)
+
+
+@stage("A resend counts once")
+def resends() -> Iterator[Case]:
+    run = award("ada", 50)
+    yield Case(
+        "The same id twice",
+        [run, run.to(B), award("ada", 50), run, score("ada"), *WEEKS],
+        "Only the id tells a resend from a second run with the same points.",
+    )
+    yield Case(
+        "A resend that comes a day late",
+        [run, Wait(DAY - 1), run.to(B), *WEEKS],
+        "Remember an id for 24 hours, even if the day or the week turns.",
+        moment("2026-03-08 12:00"),
+    )
+    yield Case("Both copies arrive at once", [Race(run, run), score("ada"), *WEEKS], ONE_STEP)
+    days = each(lambda _: [*(award("ada", 1) for _ in range(5)), Wait(DAY)], 10)
+    yield Case(
+        "Old ids are forgotten",
+        [*days, award("ada", 1), Stored(40)],
+        "One set of all ids never expires while the game is played. Let each id go in its turn.",
+    )
+
+
+@stage("A killed worker and a lost reply")
+def crashes() -> Iterator[Case]:
+    before, run, after = award("ada", 100), award("ada", 50), [score("ada"), WEEKS[0]]
+    yield Case(
+        "A worker dies in the middle of an award",
+        [before, Fault(run, kills=True), *after],
+        "The id and the points must be stored together, or not at all.",
+    )
+    yield Case(
+        "The reply to an award is lost",
+        [before, Fault(run), *after],
+        "When the connection fails, answer 503. The game will send the award again.",
+    )
+    yield Case(
+        "The reply to a purchase is lost",
+        [before, Fault(buy("ada", 30)), score("ada")],
+        "The command may have run. Without an id it is not safe to send again, so answer 503.",
+    )
+
+
+@stage("Redis goes away")
+def outage() -> Iterator[Case]:
+    run, advice = award("ada", 50), "Answer 503 at once. Do not wait, and do not make up an answer."
+    reads = [score("ada"), get("/top"), near("ada"), get("/active"), streak(7), TRENDS[0]]
+    reads += [get("/visitors", page="/"), get("/health")]
+    writes = [run, buy("ada", 1), check_in(7), visit("/", "ada"), *say("ada"), share("cod")]
+    yield Case("Every route answers 503", [*map(Outage, writes + reads)], advice)
+    yield Case(
+        "It carries on when Redis is back",
+        [award("ada", 5), *say("ada"), Outage(run), score("ada"), run, *say("ada", 2), *WEEKS],
+        "A Redis that has restarted has forgotten your scripts. Load them again on NOSCRIPT.",
+    )

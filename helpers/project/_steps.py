@@ -1,0 +1,100 @@
+"""What a stage's tests are made of."""
+
+import json
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import Any, Self, TypeAlias
+from urllib.parse import quote, urlencode
+
+A, B = 0, 1
+MINUTE, HOUR, DAY, WEEK = 60, 3600, 86_400, 604_800
+
+
+def moment(text: str) -> int:
+    return int(datetime.fromisoformat(text).replace(tzinfo=UTC).timestamp())
+
+
+#: A Wednesday.
+START = moment("2026-03-04 10:00")
+
+
+@dataclass(frozen=True)
+class Request:
+    #: As in the contract: ``GET /players/{player}``.
+    route: str
+    #: What the path does not take goes in a GET's query, or in a POST's body.
+    fields: dict[str, Any]
+    worker: int = A
+    is_valid: bool = True
+    max_commands: int | None = None
+    #: The most values that Redis may send back, in all.
+    max_values: int | None = None
+
+    def to(self, worker: int) -> Self:
+        return replace(self, worker=worker)
+
+    def invalid(self) -> Self:
+        return replace(self, is_valid=False)
+
+    def within(self, commands: int | None = None, values: int | None = None) -> Self:
+        return replace(self, max_commands=commands, max_values=values)
+
+    def on_the_wire(self) -> tuple[str, str, str | None]:
+        """The method, the target and the body."""
+        method, path = self.route.split()
+        rest = {name: value for name, value in self.fields.items() if f"{{{name}}}" not in path}
+        path = path.format(**{name: quote(str(value), "") for name, value in self.fields.items()})
+        if method == "POST":
+            return method, path, json.dumps(rest, ensure_ascii=False)
+        return method, path + f"?{urlencode(rest, quote_via=quote)}" * bool(rest), None
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, self.on_the_wire()))
+
+
+@dataclass(frozen=True)
+class Wait:
+    seconds: int
+
+
+@dataclass(frozen=True)
+class Stored:
+    """Redis must now hold no more than this many items."""
+
+    at_most: int
+
+
+@dataclass(frozen=True)
+class Race:
+    """Worker A is held before one of its commands, while worker B serves ``second``."""
+
+    first: Request
+    second: Request
+
+
+@dataclass(frozen=True)
+class Fault:
+    """One of worker A's commands runs, and then its reply is lost, or the worker is killed."""
+
+    request: Request
+    kills: bool = False
+
+
+@dataclass(frozen=True)
+class Outage:
+    """Redis is away for this request, and comes back with its data but without its scripts."""
+
+    request: Request
+
+
+Action: TypeAlias = Request | Wait | Stored | Race | Fault | Outage
+
+
+@dataclass(frozen=True)
+class Case:
+    """Starts on an empty Redis. One with a race or a fault is run once for each command."""
+
+    title: str
+    actions: list[Action]
+    advice: str = ""
+    start: int = START

@@ -1,0 +1,81 @@
+"""Right services pass whatever their design, and wrong ones are told what is wrong."""
+
+import os
+import shutil
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from helpers.project import STAGES, Checker, result_text
+from tests.project.services import SPEND, WRONG, checked, patched
+from tests.support.programs import need, need_server
+
+BY_NAME = {each.name: each for each in WRONG}
+
+
+def failures(folder, backend, config):
+    with Checker(folder, real=backend == "real" and bool(need_server(config))) as checker:
+        return [result_text(each) for each in map(checker.check, STAGES) if not each.passed]
+
+
+@pytest.mark.parametrize("backend", ["embedded", "real"])
+def test_the_solution_passes(backend, tmp_path, pytestconfig):
+    assert failures(patched(tmp_path), backend, pytestconfig) == []
+
+
+@pytest.mark.parametrize("backend", ["embedded", "real"])
+def test_another_design_in_node_passes(backend, tmp_path, pytestconfig, monkeypatch):
+    tools = Path(need(pytestconfig, os.environ.get("COURSE_TEST_NODE"), "Node (COURSE_TEST_NODE)"))
+    monkeypatch.setenv("NODE_PATH", str(tools / "node_modules"))
+    monkeypatch.setenv("PATH", str(tools / "bin"), prepend=os.pathsep)
+    shutil.copy(Path(__file__).with_name("node") / "server.js", tmp_path)
+    (tmp_path / "project.toml").write_text('start = "node server.js"')
+    assert failures(tmp_path, backend, pytestconfig) == []
+
+
+def test_a_service_that_takes_a_lock_is_not_deadlocked_by_a_race(tmp_path):
+    locked = (
+        "    with r.lock('lock', timeout=30, sleep=0.001):\n"
+        "        can_pay = (r.zscore(ALL_TIME, player) or 0) >= price\n"
+        "        score = r.zincrby(ALL_TIME, -price, player) if can_pay else None\n"
+    )
+    result = checked(patched(tmp_path, "boards.py", (SPEND, locked)), 13)
+    assert result.passed, result_text(result)
+
+
+def test_each_stage_has_two_wrong_services():
+    assert Counter(each.stage for each in WRONG) == {stage.number: 2 for stage in STAGES}
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("wrong", WRONG, ids=lambda each: f"{each.stage} {each.name}")
+def test_a_wrong_service_is_told_why(wrong, tmp_path):
+    result = checked(patched(tmp_path, wrong.file, wrong.edits), wrong.stage, explain=False)
+    assert not result.passed
+    assert wrong.told in f"{result.test} {result.message} {result.advice}", result_text(result)
+
+
+def test_a_failure_is_cut_to_the_shortest_history(tmp_path):
+    wrong = BY_NAME["ranks by position"]
+    result = checked(patched(tmp_path, wrong.file, wrong.edits), wrong.stage)
+    _, one, other, look = result.history
+    assert one.reply == other.reply and one.sent.startswith("POST /awards")
+    assert look.sent == "GET /top"
+    assert result.message == "GET /top: players[1].rank is 2, and should be 1."
+    assert any(step.sent.startswith("ZREVRANGE board:all") for step in result.commands)
+    assert "GET /top HTTP/1.1" in result.log
+
+
+def test_a_race_is_the_same_on_both_backends(tmp_path, pytestconfig):
+    need_server(pytestconfig)
+    wrong = BY_NAME["looks and then sets"]
+    folder = patched(tmp_path, wrong.file, wrong.edits)
+    embedded, real = (checked(folder, 6, real=real, explain=False) for real in (False, True))
+    assert (embedded.history, embedded.commands) == (real.history, real.commands)
+    assert [(step.client, step.sent.split()[0]) for step in real.commands[:3]] == [
+        (0, "GETBIT"),
+        (0, "MULTI"),
+        (0, "SETBIT"),
+    ]
+    assert real.history[1].reply == "held before command 2"
