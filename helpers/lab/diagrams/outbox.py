@@ -58,7 +58,7 @@ def two_stores(r: Client, key: str, awards: Sequence[tuple[int, str, int]]) -> D
     drawing.text(365, 161, "these change\ntogether", SMALL, ink=GREY)
     drawing.arrow((304, 126), (262, 126), (262, cut), (188, cut), ink=BLUE, weight=2)
     if waiting:
-        y = cut + 6 + _ROW / 2
+        y = cut + 6 + _ROW // 2
         drawing.arrow((180, y), (208, y), (208, 168), (296, 168), ink=RED, weight=2)
         drawing.text(248, 156, "relay", ink=RED, bold=True)
     return drawing
