@@ -44,7 +44,7 @@ def partitions(places: Sequence[tuple[int, int, str]], owned: Sequence[Sequence[
     )
     for offset in range(_OFFSETS_DRAWN):
         drawing.text(64 + 68 * offset, 10, f"offset {offset}", SMALL, ink=GREY)
-    middles = {number: 44 + 48 * row for row, number in enumerate(numbers)}
+    middles: dict[int, float] = {number: 44 + 48 * row for row, number in enumerate(numbers)}
     for number, y in middles.items():
         drawing.text(16, y, number, bold=True)
         drawing.box(30, y - 20, 68 * _OFFSETS_DRAWN, 40, fill="none", dashed=True)
