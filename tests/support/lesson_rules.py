@@ -97,7 +97,7 @@ def bad_sittings(notebook):
             yield f"a sitting has no your-turn cell: {cells[0].source}"
     for number, cell in enumerate(begun[1:], 2):
         above = notebook.cells[notebook.cells.index(cell) - 1].source
-        if not re.search(rf"^#+ .+\n\n\*\*Sitting {number} of {len(begun)}\.", above, re.M):
+        if not re.match(rf"#+ .+\n\n\*\*Sitting {number} of {len(begun)}\.", above):
             yield f"sitting {number} does not open with a heading, and then its number: {above}"
 
 
