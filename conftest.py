@@ -46,8 +46,8 @@ def pytest_runtest_setup(item):
 @pytest.fixture(autouse=True)
 def _no_course_settings(monkeypatch):
     """A developer's own settings must never point a test at a server that it did not start."""
-    for name in ("COURSE_REDIS", "COURSE_DATABASE", "COURSE_KAFKA", "COURSE_CLUSTER"):
-        monkeypatch.delenv(name, raising=False)
+    for name in ("REDIS", "DATABASE", "KAFKA", "CLUSTER", "SERVER"):
+        monkeypatch.delenv(f"COURSE_{name}", raising=False)
 
 
 @pytest.fixture(scope="session")

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from helpers._backends.servers import (
         LOOPBACK,
         LocalCluster,
+        LocalSentinel,
         LocalServer,
         fetched_folder,
         fetched_program,
@@ -32,6 +33,7 @@ __all__ = [
     "EmbeddedServer",
     "Error",
     "LocalCluster",
+    "LocalSentinel",
     "LocalServer",
     "RealDatabase",
     "RefusedCommand",

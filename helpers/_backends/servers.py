@@ -75,6 +75,8 @@ def wait_until(ready: Callable[[], object], what: str, seconds: float = 30) -> N
 class LocalServer:
     """One server with a folder of its own. It saves nothing unless ``options`` say so."""
 
+    _READY = "Ready to accept connections"
+
     def __init__(self, program: str, *options: str) -> None:
         self.program, self.options = program, options
         self.folder = Path(tempfile.mkdtemp(prefix=FOLDER_PREFIX))
@@ -96,7 +98,7 @@ class LocalServer:
 
     def start(self) -> None:
         """Start the server, or start it again on the same port and folder after ``kill``."""
-        command = [self.program, "--bind", LOOPBACK, "--port", str(self.port), "--save", ""]
+        command = [*self._launch(), "--bind", LOOPBACK, "--port", str(self.port), "--save", ""]
         with (self.folder / "server.log").open("wb") as log:
             self.process = subprocess.Popen(
                 [*command, *self.options], cwd=self.folder, stdout=log, stderr=log, **APART
@@ -107,6 +109,9 @@ class LocalServer:
         except BaseException:
             self.kill()
             raise
+
+    def _launch(self) -> list[str]:
+        return [self.program]
 
     def _watch(self) -> None:
         """Have the server stopped when this process ends, even if it is killed."""
@@ -130,7 +135,7 @@ class LocalServer:
         log = (self.folder / "server.log").read_text(encoding="utf-8", errors="replace")
         if exited:
             raise RuntimeError(f"{self.program} stopped as it started:\n{log[-500:]}")
-        return "Ready to accept connections" in log
+        return self._READY in log
 
     def kill(self) -> None:
         """End the process at once, with no chance to save."""
@@ -147,6 +152,16 @@ class LocalServer:
 
     def __exit__(self, *_: object) -> None:
         self.stop()
+
+
+class LocalSentinel(LocalServer):
+    """The same program as a Sentinel, which watches nothing yet."""
+
+    _READY = "Sentinel ID is"
+
+    def _launch(self) -> list[str]:
+        (self.folder / "sentinel.conf").touch()  # It keeps its state there, and insists on one.
+        return [self.program, "sentinel.conf", "--sentinel"]
 
 
 class LocalCluster:

@@ -18,7 +18,7 @@ from nbformat import NotebookNode
 from helpers._system import course_root
 
 CELL_SECONDS = 120
-_SETTINGS = ("COURSE_REDIS", "COURSE_DATABASE", "COURSE_KAFKA", "COURSE_CLUSTER")
+_SETTINGS = ("COURSE_REDIS", "COURSE_DATABASE", "COURSE_KAFKA", "COURSE_CLUSTER", "COURSE_SERVER")
 _COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 
 

@@ -11,9 +11,14 @@ from tests.docs.pages import cells, lesson_link, read, rows, sections
 
 CLIENTS = {"r", "pipe", "cluster", "store"}
 SPELT_OTHERWISE = {
+    "acl_setuser": "ACL",
+    "config_set": "CONFIG",
     "delete": "DEL",
+    "memory_usage": "MEMORY",
     "register_script": "EVALSHA",
     "scan_iter": "SCAN",
+    "sentinel_monitor": "SENTINEL",
+    "slowlog_get": "SLOWLOG",
     "xgroup_create": "XGROUP",
 }
 COMMANDS = {name.upper() for name in dir(CoreCommands) if name.isalpha()} - {"DELETE"}

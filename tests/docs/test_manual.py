@@ -89,12 +89,13 @@ def test_the_workshop_adds_up():
 
 
 def test_the_six_weeks_add_up():
-    taught = []
+    numbered = [int(lesson.name[:2]) for lesson in lessons()]
+    taught, times = [], dict(zip(numbered, minutes(), strict=True))
     for _, numbers, length, *_ in rows(GUIDE["Six weeks"]):
         week = [int(number) for number in numbers.split(",")]
-        assert int(length) == sum(minutes()[number] for number in week) <= 2 * 120
+        assert int(length) == sum(times[number] for number in week) <= 2 * 120
         taught += week
-    assert taught == list(range(len(lessons())))
+    assert taught == numbered
 
 
 def test_the_guide_has_each_lesson_and_names_real_exercises():

@@ -16,14 +16,14 @@ each_lesson = pytest.mark.parametrize("lesson", lessons(), ids=lambda path: path
 
 @pytest.fixture(params=["embedded", "local", "redis8", "valkey"])
 def backend_settings(request, pytestconfig):
+    """COURSE_SERVER is for lesson 14, which starts servers of its own or plays their recording."""
     if request.param == "embedded":
-        yield {}
+        yield {"COURSE_SERVER": "none"}
     elif request.param == "local":
-        need_server(pytestconfig)
-        yield {"COURSE_REDIS": "local"}
+        yield {"COURSE_REDIS": "local", "COURSE_SERVER": need_server(pytestconfig)}
     else:
         with LocalServer(need_server(pytestconfig, request.param)) as server:
-            yield {"COURSE_REDIS": server.url}
+            yield {"COURSE_REDIS": server.url, "COURSE_SERVER": server.program}
 
 
 @each_lesson

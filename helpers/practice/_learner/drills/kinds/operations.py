@@ -57,15 +57,34 @@ def held_up(draw: Draw, desk: Desk) -> Question:
     )
 
 
+def after_kill(draw: Draw, desk: Desk) -> Question:
+    saved, later = tens(draw, 100, 300), tens(draw, 10, 90)
+    before, after, kept = draw.choice(
+        [("no", "no", saved), ("yes", "yes", saved + later), ("no", "yes", 0)]
+    )
+    desk.note(f"# started with: appendonly {before}, appendfsync always")
+    desk.note(f"ZINCRBY board {saved} ada")
+    desk.note("SAVE")
+    desk.note(f"ZINCRBY board {later} ada")
+    desk.note(f"# killed, and started again with: appendonly {after}")
+    return desk.ask(
+        "How many points does Ada have now?",
+        kept,
+        "A snapshot holds what came before it, and an AOF every write. With the AOF on, Redis "
+        "ignores the snapshot, even if there is no AOF to load.",
+    )
+
+
 KINDS: dict[str, Kind] = {
     "evictable": evictable,
+    "after_kill": after_kill,
     "failover": failover,
     "wait_reply": wait_reply,
     "held_up": held_up,
     "why_unlink": why(
         "Why remove a board of ten million members with UNLINK, and not DEL?",
         "Its memory is freed in the background.",
-        "By default DEL frees every member before it replies, and all other clients wait.",
+        "On Redis, by default, DEL frees every member before it replies, and all others wait.",
         {
             "The board can be brought back.": "The key is gone at once, and for good.",
             "DEL works only on strings.": "It works on any key.",
