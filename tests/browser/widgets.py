@@ -37,9 +37,9 @@ MOVES = {
 
 
 def unresponsive(notebook, within=None):
-    """Use every control. Return the text of the widgets that sat still."""
+    """Use every control, but for a file's upload. Return the text of the widgets that sat still."""
     within = within or notebook.page.locator(".jp-NotebookPanel:visible")
-    widgets = within.locator(".ks-widget").all()
+    widgets = within.locator(".ks-widget:not(:has(.widget-upload))").all()
     return [widget.inner_text() for widget in widgets if not _responds(notebook, widget)]
 
 

@@ -98,7 +98,7 @@ def test_a_day_that_is_half_moved_to_another_node_is_not_split_in_two(pytestconf
             with pytest.raises(ClusterError):
                 call()
 
-        source.migrate(LOOPBACK, new.port, [f"{index}:0"], 0, 30_000)
+        source.migrate(LOOPBACK, new.port, source.keys(), 0, 30_000)
         for node in (target, source):
             node.cluster("SETSLOT", slot, "NODE", target_id)
         checkins.mark(2, NOON)
