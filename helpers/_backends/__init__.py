@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from helpers._backends.fetching import fetch_redis
     from helpers._backends.real import RealDatabase
     from helpers._backends.real._cluster import guest_of_cluster
-    from helpers._backends.resp import Error, Reply, Session, Status, encode, encode_resp3
+    from helpers._backends.resp import Error, Link, Reply, Session, Status, encode, encode_resp3
     from helpers._backends.servers import (
         LOOPBACK,
         LocalCluster,
@@ -32,6 +32,7 @@ __all__ = [
     "BackendError",
     "EmbeddedServer",
     "Error",
+    "Link",
     "LocalCluster",
     "LocalSentinel",
     "LocalServer",

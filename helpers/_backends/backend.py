@@ -3,7 +3,7 @@
 from contextlib import ExitStack
 
 from helpers._backends.real import RealDatabase
-from helpers._backends.resp import Session
+from helpers._backends.resp import Link, Session
 from helpers._backends.servers import LocalServer, start_local
 from helpers._backends.terminal import announce
 from helpers._core.client import Client
@@ -33,6 +33,9 @@ class _Embedded:
 
     def session(self) -> Session:
         return self._server.session()
+
+    def link(self) -> Link:
+        return self._server.link()
 
     def expire_due_keys(self) -> None:
         """Nothing to do: this server reads the clock itself."""

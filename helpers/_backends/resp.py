@@ -29,6 +29,19 @@ class Session(Protocol):
     def close(self) -> None: ...
 
 
+class Link(Protocol):
+    """A connection whose replies, and messages from Pub/Sub, are taken as bytes when they come."""
+
+    def send(self, command: list[bytes]) -> None: ...
+
+    def fileno(self) -> int:
+        """What to wait on, until there is something to receive."""
+
+    def receive(self) -> bytes: ...
+
+    def close(self) -> None: ...
+
+
 def encode(reply: Reply) -> bytes:
     if reply is None:
         return b"$-1\r\n"

@@ -3,7 +3,7 @@
 import atexit
 import os
 
-from helpers._backends import Backend
+from helpers._backends import Backend, Link
 from helpers._core.client import Client
 from helpers.lab import _magic
 from helpers.lab._clock import Clock
@@ -62,6 +62,11 @@ def connect(clock: Clock | None = None) -> Client:
 def backend() -> str:
     """One line that says which Redis ``connect`` is using. It never holds a password."""
     return (_current or _chosen()).description
+
+
+def link() -> Link:
+    """A new connection to the database that ``connect`` last emptied, under the same guard."""
+    return (_current or _chosen()).database.link()
 
 
 def setting() -> str:

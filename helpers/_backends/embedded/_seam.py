@@ -3,9 +3,11 @@
 This package uses private parts of fakeredis. Nothing outside it does.
 """
 
+import socket
 import time
 from collections import defaultdict
 from collections.abc import Generator
+from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any
 
@@ -22,7 +24,7 @@ from helpers._backends.embedded._commands import scripts, settings
 from helpers._backends.embedded._commands.base import Peer, command
 from helpers._backends.embedded._errors import OUT_OF_MEMORY, CommandError, wrong_arity
 from helpers._backends.embedded._lua import Programs
-from helpers._backends.resp import Error, Reply, Status
+from helpers._backends.resp import Error, Reply, Status, encode, encode_resp3
 from helpers._core.client import Client
 from helpers._core.times import ClockFn
 
@@ -53,6 +55,10 @@ class EmbeddedServer(FakeServer):
     def session(self) -> "_Session":
         """A connection without redis-py: ``execute([b"GET", b"k"])`` returns the wire's reply."""
         return _Session(self, 0, client_class=redis.Redis, client_info={"resp": 2})
+
+    def link(self) -> "_Link":
+        """A connection for something that relays the wire's bytes."""
+        return _Link(self, 0, client_class=redis.Redis, client_info={"resp": 2})
 
 
 class _Database(Database):
@@ -203,6 +209,44 @@ class _Session(_Socket):
         if isinstance(result, SimpleString):
             return Status(result.value.decode(errors="replace"))
         return Error(result.value) if isinstance(result, CommandError) else result
+
+
+class _Link(_Session):
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self._ready: SimpleQueue[bytes] = SimpleQueue()
+        self._bell, self._button = socket.socketpair()
+        self._button.setblocking(False)
+
+    def send(self, command: list[bytes]) -> None:
+        reply = self._answer(command)
+        if not isinstance(reply, NoResponse):
+            self._offer(self._encoded(reply))
+
+    def put_response(self, msg: Any) -> None:
+        """Only Pub/Sub comes this way. RESP3 marks it as a push, which answers no command."""
+        data = self._encoded(msg)
+        self._offer(data if self._resp_version == 2 else b">" + data[1:])
+
+    def fileno(self) -> int:
+        return self._bell.fileno()
+
+    def receive(self) -> bytes:
+        self._bell.recv(4096)
+        return b"".join(self._ready.get() for _ in range(self._ready.qsize()))
+
+    def close(self) -> None:
+        super().close()
+        self._bell.close()
+        self._button.close()
+
+    def _encoded(self, reply: Any) -> bytes:
+        return (encode if self._resp_version == 2 else encode_resp3)(self._decode_result(reply))
+
+    def _offer(self, data: bytes) -> None:
+        self._ready.put(data)
+        with suppress(OSError):  # It is ringing already, or closed.
+            self._button.send(b".")
 
 
 class _Connection(FakeRedisConnection):

@@ -45,6 +45,9 @@ class RealDatabase:
     def session(self) -> resp.Session:
         return _Session(self._connection_class(**self.address.options), self.address)
 
+    def link(self) -> resp.Link:
+        return _Link(self._connection_class(**self.address.options), self.address)
+
     def close(self) -> None:
         if self.guest:
             self.guest.leave()
@@ -111,4 +114,32 @@ class _Session:
 
     def close(self) -> None:
         self._replies.close()
+        self._connection.disconnect()
+
+
+class _Link:
+    def __init__(self, connection: Any, address: Address) -> None:
+        self._connection = connection
+        with address.explained():
+            connection.connect()
+        self._socket = connection._get_socket()
+
+    def send(self, command: list[bytes]) -> None:
+        try:
+            packed = self._connection.pack_command(*command)
+        except RefusedCommand as refusal:
+            # The server says it, so that it takes its turn among the replies.
+            script = b"return redis.error_reply(ARGV[1])"
+            packed = [resp.encode([b"EVAL", script, b"0", f"ERR {refusal}".encode()])]
+        self._socket.sendall(b"".join(packed))
+
+    def fileno(self) -> int:
+        return int(self._socket.fileno())
+
+    def receive(self) -> bytes:
+        if not (data := self._socket.recv(65_536)):
+            raise ConnectionError("the server closed the connection")
+        return bytes(data)
+
+    def close(self) -> None:
         self._connection.disconnect()
