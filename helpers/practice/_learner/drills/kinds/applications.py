@@ -34,6 +34,17 @@ def retries(draw: Draw, desk: Desk) -> Question:
     )
 
 
+def pool(draw: Draw, desk: Desk) -> Question:
+    limit, requests = draw.integer(2, 6), draw.integer(7, 12)
+    queues = bool(draw.integer(0, 1))
+    desk.note(f"{'Blocking' * queues}ConnectionPool.from_url(url, max_connections={limit})")
+    return desk.ask(
+        f"{requests} quick commands want a connection at the same moment. How many get a reply?",
+        requests if queues else limit,
+        "The usual pool raises an error when all are busy. A blocking pool has them queue.",
+    )
+
+
 def subscriber(draw: Draw, desk: Desk) -> Question:
     heard = 0
     for listening in (False, True, False, True)[draw.integer(0, 1) :]:
@@ -65,6 +76,7 @@ def blocked_loop(draw: Draw, desk: Desk) -> Question:
 KINDS: dict[str, Kind] = {
     "url": url,
     "retries": retries,
+    "pool": pool,
     "subscriber": subscriber,
     "blocked_loop": blocked_loop,
     "why_bytes": why(
@@ -75,6 +87,16 @@ KINDS: dict[str, Kind] = {
             "The reply is a list.": "GET gives one value.",
             "The reply includes the quotation marks.": "Only redis-cli prints those.",
             "The reply has not arrived yet.": "The ordinary client waits for it.",
+        },
+    ),
+    "why_subscribe_first": why(
+        "Why does a live screen subscribe first, and only then read the board?",
+        "An award between the two steps is then not missed.",
+        "The other way round, it would be too late for the read and too early for the channel.",
+        {
+            "Subscribing locks the board.": "A channel has nothing to do with any key.",
+            "Redis then sends the messages that it has kept.": "It keeps none.",
+            "A channel must exist before it is published to.": "PUBLISH just replies 0.",
         },
     ),
     "why_one_client": why(
