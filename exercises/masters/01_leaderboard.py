@@ -129,6 +129,12 @@ def _(r, key, n):
     return r.zrange(key, 0, n - 1, desc=True, withscores=True)[:n]
 
 
+@top.wrong("Scores can be negative, fractional or huge")
+def _(r, key, n):
+    rows = r.zrange(key, 0, n - 1, desc=True, withscores=True) if n else []
+    return [(player, round(score, 6)) for player, score in rows]
+
+
 # ---------------------------------------------------------------------------------------------
 lap = Exercise(
     "record_lap",

@@ -234,6 +234,12 @@ def _(r):
     return popped[0] if popped else None
 
 
+@winner.wrong("not what the exercise asks for")
+def _(r):
+    name, _ = (r.zpopmax("prize-queue") or [(None, None)])[0]
+    return name or None  # An empty name is false too.
+
+
 # ---------------------------------------------------------------------------------------------
 match = Exercise(
     "score_match",

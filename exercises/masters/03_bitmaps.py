@@ -93,8 +93,8 @@ def _(draw):
     """
     zone = draw.each(["America/New_York", "Asia/Kolkata", "Pacific/Auckland"])
     user_id = draw.integer(0, 2000)
-    # Winter, summer, the days on which New York's clocks change, and a New Year.
-    for month, day in [(3, 2), (7, 2), (3, 9), (11, 2), (1, 1)]:
+    # Winter, summer, the midnights on each side of New York's changes of clock, and a New Year.
+    for month, day in [(3, 2), (7, 2), (3, 8), (3, 9), (11, 1), (11, 2), (1, 1)]:
         midnight = datetime(2026, month, day, tzinfo=ZoneInfo(zone)).astimezone(UTC)
         yield call(user_id, midnight - timedelta(seconds=1), zone)
         yield call(user_id, midnight, zone)
@@ -133,6 +133,12 @@ def _(r, user_id, when, zone):
         return False
     r.setbit(key, user_id, 1)
     return True
+
+
+@fish.wrong("Its clocks change in summer")
+def _(r, user_id, when, zone):
+    local = when + ZoneInfo(zone).utcoffset(when.replace(tzinfo=None))
+    return r.setbit(f"came:{local.date()}", user_id, 1) == 0
 
 
 # ---------------------------------------------------------------------------------------------
@@ -235,6 +241,16 @@ def _(draw):
     yield call(key)
 
 
+@who.check(round_trips=1, cases=1)
+def _(draw):
+    """A busy day.
+
+    Thousands of players may come. Lua's unpack stops at 8,000 values.
+    """
+    yield given("today", b"\xff" * 1010)
+    yield call("today", returns=list(range(8080)))
+
+
 @who.also_right
 def _(r, key):
     data = r.execute_command("GETRANGE", key, 0, -1, NEVER_DECODE=True)
@@ -258,6 +274,19 @@ def _(r, key):
 def _(r, key):
     data = r.execute_command("GET", key, NEVER_DECODE=True)
     return [n for n in range(len(data) * 8) if data[n // 8] & (128 >> n % 8)]
+
+
+@who.wrong("A busy day")
+def _(r, key):
+    script = """
+        local bytes, ids = redis.call('GET', KEYS[1]) or '', {}
+        for id = 0, #bytes * 8 - 1 do
+            local byte = bytes:byte(math.floor(id / 8) + 1)
+            if bit.band(byte, bit.rshift(128, id % 8)) > 0 then ids[#ids + 1] = id end
+        end
+        return {unpack(ids)}
+    """
+    return r.eval(script, 1, key)
 
 
 # ---------------------------------------------------------------------------------------------
@@ -352,6 +381,17 @@ def _(draw):
         yield call(key, players)
     yield given(key, Bits([*came, 9000, 20_000]))
     yield call(key, 10_000)
+
+
+@absent.check(max_keys=1, cases=1)
+def _(draw):
+    """Everybody came, or nobody.
+
+    Leave no new key behind. A bitmap that holds only zeros is still a key.
+    """
+    yield given("sunday", Bits(draw.each([range(8), [9]])))
+    for key, players in [("sunday", 8), ("monday", 8), ("monday", 0)]:
+        yield call(key, players)
 
 
 @absent.also_right
@@ -477,13 +517,13 @@ def _(draw):
 
 @longest.check(round_trips=1, cases=1)
 def _(draw):
-    """A year's review.
+    """A year's review, and more.
 
     A streak runs on over the end of a month or a year, and can be longer than 64 days.
     """
     for day in days_from(date(2025, 12, 1), date(2026, 2, draw.integer(5, 9))):
         yield given(f"came:{day}", Bits([9]))
-    yield call(9, date(2025, 2, 14), date(2026, 2, 14))
+    yield call(9, date(2025, 1, 1), date(2026, 2, 14))
 
 
 @longest.also_right
@@ -508,6 +548,14 @@ def _(r, user_id, first_day, last_day):
     for day in days_from(first_day, last_day):
         pipe.getbit(f"came:{day}", user_id)
     return len("".join(map(str, pipe.execute())).split("0")[-1])
+
+
+@longest.wrong("A year's review, and more")
+def _(r, user_id, first_day, last_day):
+    pipe = r.pipeline()
+    for day in days_from(first_day, last_day)[:365]:
+        pipe.getbit(f"came:{day}", user_id)
+    return max(map(len, "".join(map(str, pipe.execute())).split("0")))
 
 
 # ---------------------------------------------------------------------------------------------
@@ -636,6 +684,17 @@ def _(draw):
     yield crash(call(MONDAY, [TUESDAY, WEDNESDAY]))
 
 
+@back.check(max_keys=2, cases=1)
+def _(draw):
+    """Nobody came back.
+
+    A bitmap that holds only zeros is still a key, so delete it too.
+    """
+    yield given(f"joined:{MONDAY}", Bits([1]))
+    yield given(f"came:{TUESDAY}", Bits([2]))
+    yield call(MONDAY, [draw.each([TUESDAY, WEDNESDAY])])
+
+
 @back.also_right
 def _(r, joined_on, days):
     pipe, parts = r.pipeline(), [f"part:{day}" for day in days]
@@ -668,6 +727,19 @@ def _(r, joined_on, days):
     count = pipe.execute()[2]
     r.delete(scratch)
     return count
+
+
+@back.wrong("only zeros is still a key")
+def _(r, joined_on, days):
+    script = """
+        redis.call('BITOP', 'OR', KEYS[1], unpack(KEYS, 3))
+        redis.call('BITOP', 'AND', KEYS[1], KEYS[1], KEYS[2])
+        local count = redis.call('BITCOUNT', KEYS[1])
+        if count > 0 then redis.call('DEL', KEYS[1]) end
+        return count
+    """
+    keys = ["scratch", f"joined:{joined_on}", *[f"came:{day}" for day in days]]
+    return r.eval(script, len(keys), *keys)
 
 
 # ---------------------------------------------------------------------------------------------
@@ -783,6 +855,16 @@ def _(draw):
     yield call("day", draw.integer(1000, 1500), draw.integer(1900, 1999))
 
 
+@between.check(round_trips=2, max_fetched=50, cases=1)
+def _(draw):
+    """Many shards, and a short range.
+
+    Ask only about the shards that the range reaches, and none before it or after it.
+    """
+    yield from sharded(range(0, 40 * SHARD_IDS, SHARD_IDS))
+    yield call("day", 19_500, 20_500)
+
+
 @between.check(round_trips=2, max_fetched=20, cases=2)
 def _(draw):
     """Billions of ids.
@@ -863,4 +945,15 @@ def _(r, name, first_id, last_id):
             break
         if base + SHARD_IDS > first_id:
             pipe.bitcount(f"{name}:{shard}", max(first_id - base, 0), last_id - base, "BIT")
+    return sum(pipe.execute())
+
+
+@between.wrong("none before it or after it")
+def _(r, name, first_id, last_id):
+    pipe = r.pipeline()
+    for shard in r.smembers(f"{name}:shards"):
+        base = int(shard) * SHARD_IDS
+        if base <= last_id:
+            start, end = max(first_id - base, 0), min(last_id - base, SHARD_IDS - 1)
+            pipe.bitcount(f"{name}:{shard}", start, end, "BIT")
     return sum(pipe.execute())

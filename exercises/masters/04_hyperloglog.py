@@ -389,6 +389,18 @@ def _(draw):
     yield call([page], day + timedelta(days=1))
 
 
+@report.check(round_trips=1, cases=1)
+def _(draw):
+    """A dozen pages, each with its own readers.
+
+    Every page counts towards the total.
+    """
+    pages = [f"/p{number}" for number in range(12)]
+    for number, page in enumerate(pages):
+        yield given(f"uv:{page}:{MONDAY}", Sketch({f"v{number}"}))
+    yield call(pages, MONDAY)
+
+
 @report.also_right
 def _(r, pages, day):
     keys = [f"uv:{page}:{day}" for page in pages]
@@ -415,6 +427,16 @@ def _(r, pages, day):
     for key in keys:
         pipe.pfcount(key)
     return dict(zip(pages, pipe.execute(), strict=True)), r.pfcount(*keys)
+
+
+@report.wrong("Every page counts towards the total")
+def _(r, pages, day):
+    keys = [f"uv:{page}:{day}" for page in pages]
+    pipe = r.pipeline()
+    for key in keys:
+        pipe.pfcount(key)
+    *counts, total = pipe.pfcount(*keys).execute()
+    return dict(zip(pages, counts, strict=True)), min(total, 2 * max(counts))
 
 
 # ---------------------------------------------------------------------------------------------
@@ -557,8 +579,8 @@ rolling = Exercise(
         that page's sketches for the seven days that end with `today`, and return its count.
         Today's sketch always exists, and the daily sketches must stay as they are.
 
-        The advertisers' page reads that key all the time. So if the job dies part way, the key
-        must hold either last night's union or tonight's.
+        The advertisers' page reads that key all the time. So it never expires, and if the job dies
+        part way, it must hold either last night's union or tonight's.
 
         Ines is delighted that the figure has never once gone down. Tomo is suspicious. There are
         two bugs, and the obvious cure for one of them adds a third.
@@ -652,6 +674,9 @@ def _(draw):
     """
     yield given("uv:/shop:last7", Sketch(f"old{number}" for number in range(20)))
     yield given(f"uv:/shop:{MONDAY}", audience(draw, fewest=3))
+    for ago in [1, 6]:  # So that a union of only some of the days is neither night's.
+        earlier = Sketch(f"day{ago}-{number}" for number in range(4))
+        yield given(f"uv:/shop:{MONDAY - timedelta(days=ago)}", earlier)
     yield crash(call("/shop", MONDAY))
 
 
@@ -682,6 +707,22 @@ def _(r, page, today):
     r.delete(target)
     r.pfmerge(target, *[f"uv:{page}:{today - timedelta(days=n)}" for n in range(7)])
     return r.pfcount(target)
+
+
+@rolling.wrong("must be a single step")
+def _(r, page, today):
+    target = f"uv:{page}:last7"
+    keys = [f"uv:{page}:{today - timedelta(days=n)}" for n in range(7)]
+    r.copy(keys[0], target, replace=True)
+    return r.pipeline().persist(target).pfmerge(target, *keys).pfcount(target).execute()[-1]
+
+
+@rolling.wrong("wrong TTL")
+def _(r, page, today):
+    target = f"uv:{page}:last7"
+    keys = [f"uv:{page}:{today - timedelta(days=n)}" for n in range(7)]
+    pipe = r.pipeline().copy(keys[0], target, replace=True)  # The copy takes the day's TTL too.
+    return pipe.pfmerge(target, *keys).pfcount(target).execute()[-1]
 
 
 # ---------------------------------------------------------------------------------------------

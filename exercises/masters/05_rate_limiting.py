@@ -3,8 +3,9 @@
 The hat shop is safe, so the bots have moved on to the rest of Puffin Dash. Here are six jobs,
 easiest first.
 
-Where a function takes `now`, that is the time in Unix seconds, and it may have a fraction. To run
-Lua, call `r.eval(script, number_of_keys, *keys, *args)`. A name may be any text.
+Where a function takes `now`, that is the time in Unix seconds, with a fraction as fine as
+`time.time()` gives. To run Lua, call `r.eval(script, number_of_keys, *keys, *args)`. A name may be
+any text.
 """
 
 from redis import RedisError, WatchError
@@ -606,6 +607,17 @@ def _(draw):
         yield call("bo", gift_id, 0)
 
 
+@gift.check(cases=1)
+def _(draw):
+    """Every digit of the time.
+
+    A Unix time with microseconds has 16 digits. Lua's tostring and .. keep only 14, so store the
+    text in ARGV, or hand redis.call the number itself.
+    """
+    for number, seconds in enumerate([2**-15, 1, 2, 60, 60 + 2**-15]):
+        yield call("ada", f"g{number}", 1_772_409_600 + seconds)
+
+
 @gift.also_right
 def _(r, player, gift_id, now):
     key = f"gifts:{player}"
@@ -1068,6 +1080,17 @@ def _(draw):
         yield call("ada", now)
 
 
+@post.check(cases=1)
+def _(draw):
+    """Every digit of the time.
+
+    A Unix time with microseconds has 16 digits. Lua's tostring and .. keep only 14, so store the
+    text in ARGV, or hand redis.call the number itself.
+    """
+    for seconds in [2**-15, 5, 6, 12, 60, 61]:
+        yield call("ada", 1_772_409_600 + seconds)
+
+
 @post.also_right
 def _(r, player, now):
     script = """
@@ -1123,6 +1146,20 @@ def _(r, player, now):
         local wait = math.max((log[#log] or 0) + 5 - now, #log >= 6 and log[2] + 60 - now or 0)
         if wait > 0 then return wait end
         redis.call('ZADD', KEYS[1], now, now)
+        redis.call('EXPIRE', KEYS[1], 60)
+        return 0
+    """
+    return r.eval(script, 1, f"posts:{player}", now)
+
+
+@post.wrong("keep only 14")
+def _(r, player, now):
+    script = """
+        local now, log = tonumber(ARGV[1]), redis.call('LRANGE', KEYS[1], 0, 2)
+        local wait = math.max(log[1] and log[1] + 5 - now or 0, log[3] and log[3] + 60 - now or 0)
+        if wait > 0 then return math.ceil(wait) end
+        redis.call('LPUSH', KEYS[1], tostring(now))
+        redis.call('LTRIM', KEYS[1], 0, 2)
         redis.call('EXPIRE', KEYS[1], 60)
         return 0
     """

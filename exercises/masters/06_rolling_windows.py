@@ -100,6 +100,15 @@ def _(draw):
             yield call(now, size, count)
 
 
+@starts.check(cases=1)
+def _(draw):
+    """Soon after second 0.
+
+    There are always count starts, even if the oldest are below 0.
+    """
+    yield call(draw.each([0, 299, 300]), 300, 3)
+
+
 @starts.also_right
 def _(now, size, count):
     return [number * size for number in range(now // size + 1 - count, now // size + 1)]
@@ -118,6 +127,12 @@ def _(now, size, count):
 @starts.wrong("the moment that it opens")
 def _(now, size, count):
     return [second for second in range(now - count * size, now) if second % size == 0]
+
+
+@starts.wrong("even if the oldest are below 0")
+def _(now, size, count):
+    newest = now - now % size
+    return list(range(max(0, newest - (count - 1) * size), newest + 1, size))
 
 
 # ---------------------------------------------------------------------------------------------
@@ -878,7 +893,8 @@ def _(draw):
     """
     yield call("s0", "hats", 900, 1000)
     yield call("s1", "eels", 1000, 1000)
-    yield call("s1", "eels", *draw.each([(1000, 1000), (1000, 1299), (1000, 1300), (1100, 1100)]))
+    again = draw.each([(1000, 1000), (1000, 1299), (1000, 1300), (1100, 1100), (950, 1000)])
+    yield call("s1", "eels", *again)
 
 
 @count.check(cases=1)
@@ -970,3 +986,20 @@ def _(r, share_id, article, at, now):
     if at > now - 300 and r.zadd("log", {f"{share_id}:{article}": at}, nx=True):
         r.zincrby("totals", 1, article)
     return r.zscore("totals", article) or 0
+
+
+@count.wrong("leave its time alone")
+def _(r, share_id, article, at, now):
+    script = """
+        for _, old in ipairs(redis.call('ZRANGE', KEYS[2], '-inf', ARGV[4], 'BYSCORE')) do
+            redis.call('ZINCRBY', KEYS[1], -1, string.match(old, ':(.*)'))
+            redis.call('ZREM', KEYS[2], old)
+        end
+        redis.call('ZREMRANGEBYSCORE', KEYS[1], '-inf', 0)
+        local fresh = tonumber(ARGV[3]) > tonumber(ARGV[4])
+        if fresh and redis.call('ZADD', KEYS[2], 'LT', ARGV[3], ARGV[1]) == 1 then
+            redis.call('ZINCRBY', KEYS[1], 1, ARGV[2])
+        end
+        return tonumber(redis.call('ZSCORE', KEYS[1], ARGV[2]) or 0)
+    """
+    return r.eval(script, 2, "totals", "log", f"{share_id}:{article}", article, at, now - 300)

@@ -15,6 +15,7 @@ from helpers.practice.authoring import (
     call,
     crash,
     given,
+    meanwhile,
     resend,
     together,
     wait,
@@ -328,8 +329,8 @@ def _(draw):
     Take the date in the branch's own zone, and remember that clocks change in summer.
     """
     zone = draw.each(["America/New_York", "Europe/Oslo", "Asia/Kolkata", "Pacific/Auckland"])
-    # Winter, summer, the days after New York's clocks change, and a New Year.
-    for month, day in [(2, draw.integer(1, 28)), (7, 1), (3, 10), (11, 3), (1, 1)]:
+    # Winter, summer, the midnights on each side of New York's changes of clock, and a New Year.
+    for month, day in [(2, draw.integer(1, 28)), (7, 1), (3, 9), (3, 10), (11, 2), (11, 3), (1, 1)]:
         midnight = int(datetime(2025, month, day, tzinfo=ZoneInfo(zone)).timestamp())
         for at in [midnight - 1, midnight, midnight - 0.25]:
             yield call(at, zone)
@@ -376,6 +377,13 @@ def _(r, at, zone):
     return r.pipeline().incr(key).expire(key, WEEK).execute()[0]
 
 
+@order.wrong("clocks change in summer")
+def _(r, at, zone):
+    utc = datetime.fromtimestamp(at, UTC).replace(tzinfo=None)
+    key = f"{zone}:{(utc + ZoneInfo(zone).utcoffset(utc)).date()}:orders"
+    return r.pipeline().incr(key).expire(key, WEEK).execute()[0]
+
+
 # ---------------------------------------------------------------------------------------------
 till = Exercise(
     "close_till",
@@ -387,6 +395,7 @@ till = Exercise(
         Write `close_till(r)`, which returns `(orders, pence)` as whole numbers and deletes both
         counters. Ines and Tomo may press the button at the same moment. Then one of them must get
         both figures, and the other `(0, 0)`. A crash must not leave one counter without the other.
+        The shop stays open, and every sale must be in this report or the next.
     """,
     example="""
         >>> r.mset({"till:orders": 3, "till:pence": 1497})
@@ -477,6 +486,21 @@ def _(draw):
     yield call()
 
 
+@till.check(cases=1)
+def _(draw):
+    """A sale while the till is closing.
+
+    A sale that lands after you have read the counters must not be deleted with them.
+    """
+
+    def sell(db):
+        for key, amount in [("till:orders", 1), ("till:pence", 499)]:
+            db[key] = int(db.get(key, 0)) + amount
+
+    yield from some_sales(draw)
+    yield meanwhile(call(), sell)
+
+
 @till.also_right
 def _(r):
     script = "return {redis.call('GETDEL', KEYS[1]) or 0, redis.call('GETDEL', KEYS[2]) or 0}"
@@ -494,6 +518,14 @@ def _(r):
 def _(r):
     pipe = r.pipeline(transaction=False)
     orders, pence = pipe.getdel("till:orders").getdel("till:pence").execute()
+    return int(orders or 0), int(pence or 0)
+
+
+@till.wrong("must not be deleted with them")
+def _(r):
+    orders, pence = r.mget("till:orders", "till:pence")
+    if not r.delete("till:orders", "till:pence"):
+        return 0, 0
     return int(orders or 0), int(pence or 0)
 
 
@@ -652,6 +684,15 @@ def _(draw):
     sales = [(hat, 7), *some_hats(draw), (hat, 8)]
     yield call("mon", batch_id, sales * draw.each([1, 20]))
     yield call("mon", batch_id, sales)
+
+
+@batch.check(round_trips=1, cases=1)
+def _(draw):
+    """A long batch.
+
+    However many sales there are, all of them go in the one request.
+    """
+    yield call("mon", "b1", [(f"hat {number % 7}", number) for number in range(1010)])
 
 
 @batch.also_right

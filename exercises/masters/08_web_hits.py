@@ -15,6 +15,7 @@ from helpers.practice.authoring import (
     call,
     crash,
     given,
+    meanwhile,
     resend,
     together,
     wait,
@@ -388,6 +389,21 @@ def _(draw):
         yield call(path)
 
 
+@move.check(cases=1)
+def _(draw):
+    """The site keeps running.
+
+    A hit may land on the path's score at any moment. Add to the score, and never replace it.
+    """
+
+    def hit(db):
+        db.zset("hits")["/shop"] += 1
+
+    yield given("hits:/shop", draw.integer(1, 900))
+    yield given("hits", ZSet({"/shop": 7}))
+    yield meanwhile(call("/shop"), hit)
+
+
 @move.also_right
 def _(r, path):
     script = """
@@ -412,6 +428,19 @@ def _(r, path):
     if old:
         r.pipeline().zincrby("hits", old, path).delete(f"hits:{path}").execute()
     return old
+
+
+@move.wrong("never replace it")
+def _(r, path):
+    def move(pipe):
+        old, score = int(pipe.get(f"hits:{path}") or 0), pipe.zscore("hits", path) or 0
+        pipe.multi()
+        if old:
+            pipe.zadd("hits", {path: score + old})
+        pipe.delete(f"hits:{path}")
+        return old
+
+    return r.transaction(move, f"hits:{path}", value_from_callable=True)
 
 
 # ---------------------------------------------------------------------------------------------

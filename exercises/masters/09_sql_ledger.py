@@ -502,6 +502,15 @@ def _(draw):
     yield call({"zoe": 0}, 7)
 
 
+@restore.check(cases=1)
+def _(draw):
+    """A few thousand players.
+
+    They fit in one request, but Lua's unpack stops at 8,000 values.
+    """
+    yield call({f"p{number}": number for number in range(4010)}, 4010)
+
+
 @restore.also_right
 def _(r, totals, position):
     pipe = r.pipeline().set(BOOKMARK, position)
@@ -527,6 +536,17 @@ def _(r, totals, position):
     if totals:
         r.zadd(BOARD, totals)
     r.set(BOOKMARK, position)
+
+
+@restore.wrong("unpack")
+def _(r, totals, position):
+    script = """
+        redis.call('DEL', KEYS[1])
+        if #ARGV > 1 then redis.call('ZADD', KEYS[1], unpack(ARGV, 2)) end
+        redis.call('SET', KEYS[2], ARGV[1])
+    """
+    rows = [part for player, total in totals.items() for part in (total, player)]
+    r.eval(script, 2, "league", "league:bookmark", position, *rows)
 
 
 # ---------------------------------------------------------------------------------------------

@@ -672,6 +672,18 @@ def _(draw):
     yield call(["12:00", "15:00"], slots_of, 2)
 
 
+@top.check(cases=1)
+def _(draw):
+    """Last on every list, and first for the day.
+
+    Read the whole of each list, however small n is.
+    """
+    slots_of = {name: [slot] for slot, name in enumerate(["hats", "eels", "gulls", "tides", "fog"])}
+    hours = {"13:00": {"hats": 6, "eels": 5, "fog": 4}, "14:00": {"gulls": 6, "tides": 5, "fog": 4}}
+    yield from sketched_hours(hours, slots_of, keep=3)
+    yield call(list(hours), slots_of, 1)
+
+
 @top.also_right
 def _(r, keys, slots_of, n):
     totals = {name: 0 for key in keys for name in r.zrange(f"{key}:candidates", 0, -1)}
@@ -700,6 +712,19 @@ def _(r, keys, slots_of, n):
             reads = [word for slot in slots_of[name] for word in ("GET", "u8", slot * 8)]
             totals[name] += min(r.execute_command("BITFIELD", key, *reads))
     return sorted(totals.items(), key=lambda pair: (pair[1], pair[0]), reverse=True)[:n]
+
+
+@top.wrong("the whole of each list")
+def _(r, keys, slots_of, n):
+    def counter(key, slot):
+        return r.bitfield(key).get("u8", f"#{slot}").execute()[0]
+
+    names = {name for key in keys for name in r.zrevrange(f"{key}:candidates", 0, n - 1)}
+    totals = [
+        (name, sum(min(counter(key, slot) for slot in slots_of[name]) for key in keys))
+        for name in names
+    ]
+    return sorted(totals, key=lambda pair: (pair[1], pair[0]), reverse=True)[:n]
 
 
 # ---------------------------------------------------------------------------------------------
@@ -808,7 +833,7 @@ def _(draw):
     A repeat changes nothing, not even the TTL of its mark.
     """
     slots = some_slots(draw)
-    for seconds in [0, draw.integer(1, 599), 601]:
+    for seconds in [0, draw.any_pause(600), 601]:
         yield wait(seconds)
         yield call("s1", "hats", slots)
 

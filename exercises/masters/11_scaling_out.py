@@ -351,9 +351,9 @@ def _(draw):
 def _(draw):
     """A tie between shards.
 
-    Sort by score, then by name, both going down.
+    Sort by score, then by name, both going down. As in Redis, capitals are below small letters.
     """
-    for shard, article in enumerate(["gulls", "tides", "eels"]):
+    for shard, article in enumerate(["gulls", draw.each(["tides", "Tides"]), "eels"]):
         yield given(f"board:{{{shard}}}", ZSet({article: 5}))
     yield call(3, 2)
 
@@ -426,6 +426,15 @@ def _(r, shards, n):
     for shard in range(shards):
         rows += r.zrange(f"board:{{{shard}}}", 0, n - 1, desc=True, withscores=True)
     return sorted(rows, key=lambda row: (row[1], row[0]), reverse=True)[:n]
+
+
+@merge.wrong("by name")
+def _(r, shards, n):
+    pipe = r.pipeline(transaction=False)
+    for shard in range(shards):
+        pipe.zrange(f"board:{{{shard}}}", 0, n - 1, desc=True, withscores=True)
+    rows = [row for reply in pipe.execute() for row in reply]
+    return sorted(rows, key=lambda row: (row[1], row[0].lower()), reverse=True)[:n]
 
 
 # ---------------------------------------------------------------------------------------------
@@ -1048,6 +1057,15 @@ def _(draw):
     for part in [messages[:2], messages[:2], messages[1:3], messages]:
         yield call(12, part)
     yield call(0, [(offset, f"a{offset % 7}") for offset in range(draw.each([1, 120]))])
+
+
+@batch.check(round_trips=4, cases=1)
+def _(draw):
+    """A very long batch.
+
+    However many messages there are, all of them go in the one step.
+    """
+    yield call(0, stretch(0, 1010))
 
 
 @batch.also_right

@@ -180,6 +180,15 @@ def _(draw):
     yield call(["eels"] * draw.integer(5, 30) + ["hats", "eels", "hats"])
 
 
+@rush.check(round_trips=1, max_fetched=4, cases=1)
+def _(draw):
+    """A very long batch.
+
+    However many shares there are, add them all up first, and send them in one request.
+    """
+    yield call(ARTICLES * 510)
+
+
 @rush.check(cases=1)
 def _(draw):
     """A crash part way.
@@ -215,6 +224,15 @@ def _(r, articles):
     for article, count in Counter(articles).items():
         pipe.zincrby("totals", count, article)
     pipe.execute()
+
+
+@rush.wrong("A very long batch")
+def _(r, articles):
+    for start in range(0, len(articles), 1000):
+        pipe = r.pipeline()
+        for article, count in Counter(articles[start : start + 1000]).items():
+            pipe.zincrby("totals", count, article)
+        pipe.execute()
 
 
 # ---------------------------------------------------------------------------------------------
@@ -447,7 +465,7 @@ def _(draw):
     yield wait(DAY // 2)
     for asked in [(user, article), ("zoe", article), (user, "hats")]:
         yield call(*asked)
-    yield wait(draw.around(DAY // 2))
+    yield wait(draw.any_pause(DAY // 2))
     yield call(user, article)
 
 
@@ -502,6 +520,17 @@ def _(r, user, article):
         return False
     r.zincrby("totals", 1, article)
     return True
+
+
+@vote.wrong("Morning and evening")
+def _(r, user, article):
+    script = """
+        if redis.call('TTL', KEYS[1]) > 0 then return 0 end
+        redis.call('SET', KEYS[1], 1, 'EX', ARGV[2])
+        redis.call('ZINCRBY', KEYS[2], 1, ARGV[1])
+        return 1
+    """
+    return r.eval(script, 2, f"voted:{user}:{article}", "totals", article, DAY) == 1
 
 
 # ---------------------------------------------------------------------------------------------
@@ -625,6 +654,7 @@ def _(draw):
         yield call(name, shares, 10)
     yield given("board", ZSet(eels=lowest))
     yield call(article, 1, 1)
+    yield call("hats", 1, 1)
 
 
 @bounded.also_right
@@ -663,6 +693,21 @@ def _(r, article, shares, capacity):
     if r.zscore("board", article) is None and r.zcard("board") >= capacity:
         inherited = r.zpopmin("board")[0][1]
     return r.zincrby("board", inherited + shares, article), inherited
+
+
+@bounded.wrong("A larger board")
+def _(r, article, shares, capacity):
+    def add(pipe):
+        old, lowest, inherited = pipe.zscore("board", article), None, 0
+        if old is None and pipe.zcard("board") >= capacity:
+            ((lowest, inherited),) = pipe.zrange("board", 0, 0, withscores=True)
+        pipe.multi()
+        if lowest:  # An empty name is false too.
+            pipe.zrem("board", lowest)
+        pipe.zincrby("board", inherited + shares, article)
+        return (old or 0) + inherited + shares, inherited
+
+    return r.transaction(add, "board", value_from_callable=True)
 
 
 # ---------------------------------------------------------------------------------------------

@@ -64,7 +64,7 @@ def test_the_edges_keep_to_their_limits():
     assert dealt(lambda draw: draw.any_score(low=0, high=99, whole=True)) == [10, 0]
     assert dealt(lambda draw: draw.any_integer(-3, 9))[:5] == [0, -2, -3, 8, 9]
     assert dealt(lambda draw: draw.around(60, 0.5)) == [60, 59.5, 60.5]
-    assert dealt(lambda draw: draw.any_pause(60)) == [0, 1, 59, 60, 61, 600]
+    assert dealt(lambda draw: draw.any_pause(60)) == [0, 1, 59, 59.75, 60, 61, 600]
     assert ":" not in "".join(dealt(lambda draw: draw.any_name(without=":")))
     assert [tuple(b.values()) for b in dealt(lambda draw: draw.any_board())] == list(BOARD_SCORES)
     assert all(dealt(lambda draw: draw.any_board(empty=False)))

@@ -403,3 +403,20 @@ def test_plain_data_survives_the_wire():
     moment = datetime(2026, 3, 8, 1, tzinfo=ZoneInfo("America/New_York"))
     value = [{(1, "é"): {b"\xff"}}, {"bytes": 1.5}, moment, date(2026, 1, 1), timedelta(1), None]
     assert repr(messages.unpack(json.loads(json.dumps(messages.pack(value))))) == repr(value)
+
+
+@pytest.mark.parametrize("watched", [["till:orders"], ["till:pence"], ["till:float"]])
+def test_another_clients_write_trips_a_watch_on_its_keys_alone(either, watched):
+    def close_till(r):
+        def close(pipe):
+            figures = pipe.mget("till:orders", "till:pence")
+            pipe.multi()
+            pipe.delete("till:orders", "till:pence")
+            return [int(figure or 0) for figure in figures]
+
+        return r.transaction(close, *watched, value_from_callable=True)
+
+    master = find_master("07")
+    verdict = either.check(master.path, "close_till", close_till, every_check=True)
+    survived = any(check.startswith("A sale while") for check in verdict.passed)
+    assert survived == (watched != ["till:float"])

@@ -19,7 +19,10 @@ T = TypeVar("T")
 
 PLAYERS = ("ada", "bo", "cy", "dee", "eli", "fay", "gus", "hal", "ivy", "jo", "kit", "lou")
 # Each would trip code that splits a name, tidies it, or takes it for a number, a pattern or Lua.
-NAMES = ("ada", "tips:dive:2", 'Sou\'wester "Zoë"', "007", "a1-b2_c.d/e", " 50% {off}*, [x]|\\ ")
+ODD = ("ada", "tips:dive:2", 'Sou\'wester "Zoë"', "007", "a1-b2_c.d/e", " 50% {off}*, [x]|\\ ")
+NAMES = (*ODD, "")
+# Redis breaks a tie by bytes: not by letter, by number or by length. The empty name is false, too.
+TIED = ("ada", "Bo", "Émile", "zoe", "p10", "p9", "")
 #: More digits than the 14 that Lua's tostring keeps, and far fewer than a score can hold.
 LARGE = 123_456_789_012_345
 # The fractions are exact in binary, so that sums do not depend on their order.
@@ -32,8 +35,9 @@ BOARD_SCORES = (
     (10, 10, 10, 10, 10),
     (30, 20, 20, 20, 10, 10),
     (5, 0, 0, -5, -20),
-    (9.5, 9.25, 9.25, 9 + 2**-30, 9, 0.5),
+    (9.5, 9.25, 9.25, 9 + 2**-30, 9, 1 / 1024),
     (LARGE + 2, LARGE + 1, LARGE + 1, LARGE, 100, 9),
+    (10,) * len(TIED),
 )
 # Bytes that are text and bytes that are not, a full one, a gap of zeros, and two-byte characters.
 BITMAPS = ((2, 3, 7), (), (0,), range(8, 16), (7, 8, 63, 64, 1001), (0, 1, 6, 7, 8, 10, 12, 15))
@@ -149,13 +153,13 @@ class Draw:
         return self.each([n for n in SCORES if low <= n <= high and not (whole and n % 1)])
 
     def any_name(self, without: str = "") -> str:
-        """Names with colons, quotes, spaces, digits and signs, less the characters ``without``."""
+        """Names with colons, quotes and signs, or empty, less the characters ``without``."""
         return self.each(NAMES).translate(dict.fromkeys(map(ord, without)))
 
     def any_board(self, empty: bool = True) -> ZSet:
         """Boards that are empty, of one, tied, negative, fractional and large, with odd names."""
         scores = self.each([scores for scores in BOARD_SCORES if scores or empty])
-        names = PLAYERS if len(scores) < 6 else NAMES
+        names = {len(ODD): ODD, len(TIED): TIED}.get(len(scores), PLAYERS)
         return ZSet(zip(self.sample(names, len(scores), len(scores)), scores, strict=True))
 
     def any_bits(self) -> Bits:
@@ -172,7 +176,9 @@ class Draw:
 
     def any_pause(self, lifetime: float, step: float = 1) -> float:
         """Waits for what lasts ``lifetime``: none, short, around its end, and long after."""
-        return self.each([0, step, lifetime - step, lifetime, lifetime + step, 10 * lifetime])
+        # In its last half second a key is still there, though TTL rounds what is left to 0.
+        ending = [lifetime - step, lifetime - step / 4, lifetime, lifetime + step]
+        return self.each([0, step, *ending, 10 * lifetime])
 
     def _replayed(self) -> int:
         assert not isinstance(self._source, Random)

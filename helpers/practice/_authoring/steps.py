@@ -1,10 +1,12 @@
 """The steps that a check yields. Together they make one case: a little story to play out."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import Enum
 from typing import Any
 
 from helpers._core import checks
+from helpers.practice._authoring.model import Database
 
 
 class Placeholder(Enum):
@@ -33,6 +35,7 @@ class Call:
     args: tuple[Any, ...]
     returns: Any = Placeholder.ASK_THE_MODEL
     fault: str | None = None
+    change: Callable[[Database], None] | None = None
 
 
 @dataclass(frozen=True)
@@ -75,7 +78,12 @@ def resend(during: Call) -> Call:
     return replace(_plain(during), fault="resend")
 
 
+def meanwhile(during: Call, change: Callable[[Database], None]) -> Call:
+    """Let another client make ``change(db)`` between each two commands. Neither may be lost."""
+    return replace(_plain(during), fault="race", change=change)
+
+
 def _plain(step: object) -> Call:
     if not isinstance(step, Call) or step.fault:
-        raise TypeError(f"together, crash and resend take a plain call(...), not {step!r}")
+        raise TypeError(f"this step takes a plain call(...), not {step!r}")
     return step

@@ -1,7 +1,8 @@
 """One run of one case, under one schedule, beside the model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import deepcopy
+from dataclasses import replace
 from itertools import permutations
 from typing import Any
 
@@ -108,9 +109,7 @@ class Trial:
 
     def _play(self, steps: list[Call]) -> None:
         now = self._stage.server.now
-        steps = [
-            Call(tuple(now if a is NOW else a for a in s.args), s.returns, s.fault) for s in steps
-        ]
+        steps = [replace(s, args=tuple(now if a is NOW else a for a in s.args)) for s in steps]
         if not self._fault:
             self._log.clear()
         self._printed += "".join(call.printed for call in self._calls)
@@ -121,7 +120,7 @@ class Trial:
             self._story.append(f"{prefix}{self._exercise.name}({', '.join(words)})")
         for call, step in zip(self._calls, steps, strict=True):
             call.start(list(step.args))
-        fault = self._race() if len(steps) > 1 else self._run_alone(steps[0].fault)
+        fault = self._race() if len(steps) > 1 else self._run_alone(steps[0])
         self._fault = fault or self._fault
         for call in self._calls:
             if len(self._stage.returned) < 2 and not isinstance(call.result, Raises):
@@ -132,6 +131,11 @@ class Trial:
             for db in self._states
             for order in permutations(range(len(steps)))
         ]
+        if fault and (change := steps[0].change):  # It came after the call, or before it.
+            possibilities = [(_changed(db, change), results) for db, results in possibilities]
+            possibilities += [
+                self._predict(_changed(db, change), steps, [0]) for db in self._states
+            ]
         if self._exercise.layout == "fixed":
             self._keys.update(*(db for db, _ in possibilities))
         if fault == "crash":
@@ -160,9 +164,12 @@ class Trial:
             turn.step()
         return fault
 
-    def _run_alone(self, planned: str | None) -> str:
-        call, fault = self._calls[0], ""
+    def _run_alone(self, step: Call) -> str:
+        call, planned, fault = self._calls[0], step.fault, ""
         while not call.finished:
+            if step.change and call.steps and not fault and self._choose():
+                self._interfere(step.change)
+                self._fault = fault = "race"
             if planned == "crash" and call.steps and self._choose():
                 call.remark("the client crashes here")
                 self._story[-1] += "    (crashes part way)"
@@ -182,6 +189,15 @@ class Trial:
                 fault = "resend"
             call.step()
         return fault
+
+    def _interfere(self, change: Callable[[Database], None]) -> None:
+        before = self._stage.server.contents(self._states[0])
+        after = _changed(before, change)
+        for key in sorted({*before, *after}):
+            if (before.get(key), before.ttl(key)) != (after.get(key), after.ttl(key)):
+                self._stage.server.store(key, after.get(key, []), after.ttl(key))
+                self._calls[0].remark(f"another client writes: {show_key(after, key)}")
+        self._story[-1] += "    (another client writes part way)"
 
     def _predict(self, before: Database, steps: list[Call], order: Sequence[int]) -> Possibility:
         db, model = deepcopy(before), self._exercise._model
@@ -270,6 +286,13 @@ class Trial:
             failure.example.actual = _show_keys(db, list(db)[:8])
             raise
         return states
+
+
+def _changed(db: Database, change: Callable[[Database], None]) -> Database:
+    db = deepcopy(db)
+    change(db)
+    db._advance()
+    return db
 
 
 def _show_keys(db: Database, keys: list[str]) -> str:
