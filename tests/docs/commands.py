@@ -64,6 +64,7 @@ NOT_RUN = {
     r"python -m tests\.benchmarks ": "a benchmark needs an idle machine; its options are checked",
     r"\.ci/run( install)?$": "it is what runs these tests",
     r"\.ci/lock$": "it asks the package index, and rewrites the locks",
+    r"python -m tests\.notebooks\.record_operations$": "it replaces a recording of the course",
     r"docker ": "it needs Docker, and its page says that it is untested",
     r"git pull$": "it needs the reader's own clone",
 }
