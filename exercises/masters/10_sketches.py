@@ -31,6 +31,7 @@ def any_sketch(draw):
             (bytes([254, 255, 255]), [0, 2]),
             (bytes([200, 195, 169, 128, 127]), [0, 1, 2, 3]),
             (bytes([0, 9]), [1]),
+            (bytes([9, 2, 7]), [0, 1, 2]),
             (bytes([9, 9]), [1, 40]),
             (bytes([9] * 10 + [8, 7, 6, 5]), [2, 9, 10, 11, 13]),
         ]
@@ -282,6 +283,15 @@ def _(r, key, slots, amount):
     for slot in slots:
         values += r.bitfield(key).incrby("u8", f"#{slot}", amount, overflow="SAT").execute()
     return min(values)
+
+
+@add.wrong("not what the exercise asks for")
+def _(r, key, slots, amount):
+    fields = r.bitfield(key, default_overflow="SAT")
+    for slot in slots:
+        fields.incrby("u8", f"#{slot}", amount)
+    values = fields.execute()
+    return min(values[0], values[-1])
 
 
 # ---------------------------------------------------------------------------------------------
