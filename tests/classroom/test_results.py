@@ -96,6 +96,15 @@ def test_a_mark_changed_in_the_export_stands_until_its_row_is_deleted(graded):
     assert graded.entered == ["8", "12", "5", ""]
 
 
+def test_a_zero_for_missing_work_never_hides_late_work_in_silence(graded):
+    assert "Your mark stands" not in graded.grade(None, canvas(["12", "8", "0", ""], out_of=12))
+    said = graded.grade({"wucy_LATE_103_9003_a.ipynb": ONLY_SQUARE})
+    assert "gives wucy (103) 0, in place of 1. To undo" in said
+    graded.adjust()
+    graded.grade()
+    assert graded.entered == ["12", "8", "4", ""]
+
+
 def test_a_persons_mark_may_equal_one_that_was_entered_long_ago(desk):
     desk.grade({ANA: ALL_WRONG}, canvas())
     first = canvas(["0", "", "", ""])

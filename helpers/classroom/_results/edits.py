@@ -72,6 +72,8 @@ def in_export(book: Gradebook, record: Record, standings: Standings) -> Iterator
     for each in standings.listed:
         if not each.person or (value := as_number(text := book.mark(each.person.id))) is None:
             continue
+        if value == 0 and each.attempt is None:
+            continue  # Canvas gives missing work a 0 by itself. It matters only if work arrives.
         entered = record.entered.get(each.key, [])
         if value == record.adopted.get(each.key):
             continue
