@@ -69,7 +69,7 @@ def test_each_sitting_runs_and_its_widgets_respond(lab, lesson, pytestconfig):
                 notebook.run_cells(start, end)
             for position in range(start, end):
                 if position in widgets:
-                    learner.node(position).locator(".ks-frame").first.wait_for()
+                    learner.node(position).locator(".ks-frame, .ks-drill").first.wait_for()
                     assert unresponsive(notebook, learner.node(position)) == []
         assert notebook.problems() == []
 
