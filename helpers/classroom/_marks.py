@@ -16,15 +16,20 @@ class ClassroomError(ValueError):
     """Something that the instructor gave cannot be used. The message says what to do."""
 
 
-class Unreadable(ValueError):
-    """None of a student's files can be marked. The message says why."""
-
-
 class Outcome(StrEnum):
     GRADED = "graded"
     UNREADABLE = "not a notebook"
     WRONG_ASSIGNMENT = "wrong assignment"
+    NOT_A_PROJECT = "not a project"
     GRADER_FAILURE = "grader failure"
+
+
+class Unreadable(ValueError):
+    """None of a student's files can be marked. The message says why."""
+
+    def __init__(self, message: str, outcome: Outcome = Outcome.UNREADABLE) -> None:
+        super().__init__(message)
+        self.outcome = outcome
 
 
 @dataclass(frozen=True)
@@ -116,6 +121,8 @@ class Grader(Protocol):
     fingerprint: str
     #: For the copies of work that the results keep.
     suffix: str
+    #: Where a piece of work is a whole folder, the name of the file at its top.
+    folder_mark: str
 
     def choose(self, files: list["File"]) -> Work:
         """``files`` are oldest first. Raises ``Unreadable``."""

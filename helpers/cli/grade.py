@@ -57,9 +57,9 @@ def command(
 ) -> None:
     """Grade SUBMISSIONS against the assignment in DIR, and add them to its results.
 
-    SUBMISSIONS is a folder of notebooks, or the zip that Canvas or Moodle gives. Leave it out to
-    apply adjustments or a mended check. The results remember the gradebook and the options.
-    Students' code runs with your rights: this is no security sandbox.
+    SUBMISSIONS is a folder of notebooks or zipped projects, or the zip that Canvas or Moodle gives.
+    Leave it out to apply adjustments or a mended check. The results remember the gradebook and
+    the options. Students' code runs with your rights: this is no security sandbox.
     """
     if (
         not submissions
@@ -69,7 +69,12 @@ def command(
         raise click.UsageError(f"{out} holds no results yet, so give SUBMISSIONS.")
     given = {name: value for name, value in settings.items() if value is not None}
     try:
-        grader = classroom.NotebookGrader(classroom.Assignment.load(folder))
+        project = classroom.ProjectAssignment.load(folder)
+        grader = (
+            classroom.ProjectGrader(project)
+            if project
+            else classroom.NotebookGrader(classroom.Assignment.load(folder))
+        )
         with classroom.open_results(out, grader, given) as results:
             results.use(gradebook, groups)
             if submissions:

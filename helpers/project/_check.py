@@ -5,6 +5,7 @@ import os
 import secrets
 import threading
 import time
+from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Self
@@ -35,6 +36,7 @@ class Checker:
         patience: float = PATIENCE,
         explain: bool = True,
         cancelled: threading.Event | None = None,
+        env: Mapping[str, str] = os.environ,
     ) -> None:
         self._mark = secrets.token_hex(16)
         self._settings = {
@@ -44,7 +46,7 @@ class Checker:
             "patience": patience,
             "explain": explain,
         }
-        self._real, self._patience = real, patience
+        self._real, self._patience, self._env = real, patience, env
         self._cancelled = cancelled or threading.Event()
         self._stack = ExitStack()
         self._process: Child | None = None
@@ -78,7 +80,7 @@ class Checker:
         if self._real:
             port = self._stack.enter_context(start_local(LocalServer, "COURSE_REDIS")).port
         self._stack.callback(end_marked, self._mark, time.time())
-        self._process = Child("helpers.project._checker", env=os.environ)
+        self._process = Child("helpers.project._checker", env=self._env)
         self._stack.callback(self._process.close)
         self._process.send({**self._settings, "port": port})
         return self._process

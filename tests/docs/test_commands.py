@@ -63,7 +63,8 @@ def assign(command, config):
         for word in course_arguments(command)
     ]
     keeping_score(*arguments)
-    assert list(Path(arguments[arguments.index("--out") + 1], "handout").glob("*.ipynb"))
+    wanted = "app.py" if "project" in arguments else "*.ipynb"
+    assert list(Path(arguments[arguments.index("--out") + 1], "handout").glob(wanted))
 
 
 def grade(command, config):

@@ -67,6 +67,13 @@ def test_a_failure_is_cut_to_the_shortest_history(tmp_path):
     assert "GET /top HTTP/1.1" in result.log
 
 
+def test_a_number_sent_as_text_is_not_blamed_on_the_design(tmp_path):
+    right = 'player")\n    return {"score": int(score)}'
+    result = checked(patched(tmp_path, "boards.py", (right, right.replace("int", "str"))), 2)
+    assert result.message == "GET /players/{player}: score is text, and should be a number."
+    assert "Convert them" in result.advice
+
+
 def test_a_race_is_the_same_on_both_backends(tmp_path, pytestconfig):
     need_server(pytestconfig)
     wrong = BY_NAME["looks and then sets"]

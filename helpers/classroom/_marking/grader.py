@@ -25,6 +25,7 @@ class NotebookGrader:
     """What it tells a student holds no solution, no check's source and no flag."""
 
     suffix = ".ipynb"
+    folder_mark = ""
 
     def __init__(self, assignment: Assignment) -> None:
         self._assignment = assignment

@@ -31,7 +31,7 @@ class Lost(Exception):
 
 
 def student_template() -> Template:
-    return Template(_PROGRAM, _environment(tempfile.gettempdir()))
+    return Template(_PROGRAM, environment(tempfile.gettempdir()))
 
 
 class StudentProcess:
@@ -51,7 +51,7 @@ class StudentProcess:
         folder = self._folder.name
         self._child = Child(
             _PROGRAM,
-            env=_environment(folder),
+            env=environment(folder),
             cwd=folder,
             max_line=_MAX_LINE_BYTES,
             template=template,
@@ -121,7 +121,7 @@ def _resident_bytes(process: psutil.Process) -> int:
         return 0
 
 
-def _environment(folder: str) -> dict[str, str]:
+def environment(folder: str) -> dict[str, str]:
     search = [each for each in os.environ.get("PYTHONPATH", "").split(os.pathsep) if each]
     return {
         **{name: os.environ[name] for name in _INHERITED if name in os.environ},

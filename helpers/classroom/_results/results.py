@@ -107,7 +107,9 @@ class Results:
     def take_in(self, submissions: Path, ignore: Collection[Path] = ()) -> None:
         if submissions.resolve() == self._folder.resolve():
             raise ClassroomError("--out must not be the folder of submissions itself.")
-        with open_submissions(submissions, [self._folder, *ignore]) as found:
+        with open_submissions(
+            submissions, [self._folder, *ignore], self._grader.folder_mark
+        ) as found:
             for submission in found:
                 self._record.add(self._attempt(submission))
 
@@ -136,7 +138,7 @@ class Results:
             work = self._grader.choose([*submission.files])
         except Unreadable as error:
             file, readings = [*submission.files.items()][-1]
-            marks = Marks(Outcome.UNREADABLE, str(error))
+            marks = Marks(error.outcome, str(error))
             new = Attempt(system, readings, str(file.path), marks.reason, "", 0, 1, run, marks)
         else:
             readings, path = submission.files[work.file], str(work.file.path)

@@ -55,12 +55,24 @@ def sender(readings: list[Reading]) -> Reading:
 
 
 @contextmanager
-def open_submissions(path: Path, ignore: Collection[Path] = ()) -> Iterator[list[Submission]]:
+def open_submissions(
+    path: Path, ignore: Collection[Path] = (), folder_mark: str = ""
+) -> Iterator[list[Submission]]:
     """``ignore`` names files and folders that lie among the submissions but are not any."""
     with open_files(path, ignore) as files:
         if not files:
             raise ClassroomError(f"{path} holds no files.")
+        if any(_holds_all(file, files) for file in files if file.path.name == folder_mark):
+            raise ClassroomError(
+                f"{path} is one student's work, and does not say whose. "
+                "Put it in a folder as a zip that is named after them, and give that folder."
+            )
         yield _grouped(files)
+
+
+def _holds_all(mark: File, files: list[File]) -> bool:
+    is_whole = all(file.path.is_relative_to(mark.path.parent) for file in files)
+    return is_whole and not moodle_reading(str(mark.path))
 
 
 def moodle_reading(path: str) -> list[Reading]:

@@ -10,6 +10,7 @@ from helpers._backends import LOOPBACK
 from helpers.project._model import About, Answer
 from helpers.project._steps import Request
 
+NOT_A_NUMBER = "is text, and should be a number"
 _MAX_BODY_BYTES = 1_000_000
 
 
@@ -98,6 +99,8 @@ def _differs(got: Any, right: Any, path: str) -> str:
             return f"the length of {path} is {len(got)}, and should be {len(right)}"
         rows = (_differs(got[at], row, f"{path}[{at}]") for at, row in enumerate(right))
         return next(filter(None, rows), "")
+    if isinstance(got, str) and type(right) in (int, About):
+        return f"{path} {NOT_A_NUMBER}"
     if isinstance(right, About):
         if type(got) in (int, float) and 0.97 * right <= got <= 1.03 * right:
             return ""

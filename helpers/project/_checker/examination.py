@@ -55,7 +55,7 @@ def _shortest(
 
     def fails_alike(trial: Trial) -> bool:
         found, wanted = trial.failure, first.failure
-        return bool(found and wanted and (found.kind, found.route) == (wanted.kind, wanted.route))
+        return bool(found and wanted and found.sort == wanted.sort)
 
     best, size, replays = first, max(len(first.actions) // 2, 1), 0
     while size:

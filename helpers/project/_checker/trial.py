@@ -11,7 +11,7 @@ from itertools import permutations
 from typing import Any
 
 from helpers._system import Step
-from helpers.project._checker.answers import Call, brief, difference, shown
+from helpers.project._checker.answers import NOT_A_NUMBER, Call, brief, difference, shown
 from helpers.project._checker.proxy import Proxy, Sent, Trap
 from helpers.project._checker.workers import MAX_OUTPUT_BYTES, Worker
 from helpers.project._model import Answer, Game
@@ -28,7 +28,9 @@ _HEALTH = Request("GET /health", {})
 
 class Failure(Exception):
     def __init__(self, kind: str, message: str, advice: str = "", route: str = "") -> None:
-        self.kind, self.message, self.advice, self.route = kind, message, advice, route
+        self.kind, self.message, self.advice = kind, message, advice
+        #: A shorter history must fail in the same way.
+        self.sort = (kind, route, advice)
 
 
 class Trial:
@@ -184,9 +186,13 @@ class Trial:
             for order in permutations(calls):
                 game = deepcopy(before) if calls[1:] else before
                 rights = [(call, game.answer(call.request, self._now)) for call in order]
-                wrong = [difference(c.answer, right) for c, right in rights if c.answer]
-                if any(wrong):
-                    complaints.append(next(filter(None, wrong)))
+                wrong = [
+                    f"at {NAMES[call.request.worker]}, " * len(calls[1:]) + found
+                    for call, right in rights
+                    if call.answer and (found := difference(call.answer, right))
+                ]
+                if wrong:
+                    complaints.append(wrong[0])
                 elif game not in possible:
                     possible.append(game)
         self._games = possible
@@ -198,8 +204,12 @@ class Trial:
             message += f"{'; or '.join(reasons)}."
         else:
             message = f"{route}: {'; or '.join(reasons)}{or_else}."
-        crashed = any(call.answer and call.answer.status == 500 for call in calls) and not or_else
-        raise Failure("answer", message, "The log should say what broke." * crashed, route)
+        advice = ""
+        if any(call.answer and call.answer.status == 500 for call in calls) and not or_else:
+            advice = "The log should say what broke."
+        elif NOT_A_NUMBER in message:
+            advice = "Redis sends many of its numbers as text. Convert them before you answer."
+        raise Failure("answer", message, advice, route)
 
     def _send(self, request: Request) -> Call:
         if not self._workers[request.worker].is_started:

@@ -1,0 +1,1 @@
+"""Assigning the final project, and marking a folder by its stages."""
