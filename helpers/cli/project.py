@@ -36,7 +36,10 @@ def new(folder: Path, solution: bool) -> None:
 
 @command.command()
 @click.argument(
-    "folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path)
+    "folder",
+    metavar="[DIR]",
+    default=".",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
 )
 @click.option("--stage", "number", type=int, metavar="N", help="Check only this stage.")
 @click.option(
@@ -55,7 +58,7 @@ def new(folder: Path, solution: bool) -> None:
 def check(
     folder: Path, number: int | None, report: Path | None, redis: str | None, timeout: float
 ) -> None:
-    """Check the service in DIR, stage by stage, up to the first that fails."""
+    """Check the service in DIR, or here, stage by stage, up to the first that fails."""
     from helpers._backends import BackendError
 
     stages = [stage for stage in project.STAGES if number in (None, stage.number)]
@@ -95,6 +98,7 @@ def _remember(folder: Path, results: "list[project.Result]") -> None:
 
     places = [folder.resolve(), *folder.resolve().parents, work_folder()]
     if not (home := next((place for place in places if (place / MANIFEST).is_file()), None)):
+        click.echo("The project is not in a work folder, so `progress` will not show it.", err=True)
         return
     try:
         with ProgressFile(home).editing() as saved:

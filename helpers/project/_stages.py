@@ -124,6 +124,7 @@ BAD_INPUT = "Check the whole request before you send Redis anything."
 UTC_ONLY = "Take the time from X-Now, and read it as UTC. The workers' own time zone is not UTC."
 EXPIRE = "Nobody will come back to delete these keys. Give each a TTL when you write it."
 ONE_STEP = "Another worker can act between any two of your commands. Make them one step."
+SCRATCH = "Both workers can use a scratch key at once. Fill, read and delete it in one transaction."
 
 
 @stage("Start")
@@ -163,7 +164,11 @@ def top() -> Iterator[Case]:
         [*TIED, get("/top"), get("/top", n=3), award("gus", 80), get("/top", n=100)],
         "A rank is one more than the number of players with a higher score.",
     )
-    yield Case("A bad n is refused", refused(*(get("/top", n=n) for n in (0, -1, 101, "x"))))
+    yield Case(
+        "A bad n is refused",
+        refused(*(get("/top", n=n) for n in (0, -1, 101, "x"))),
+        "The default is for an n that is left out, and not for one that cannot be read.",
+    )
     yield Case(
         "Three rows do not cost the whole board",
         [*CROWD, get("/top"), get("/top", n=3).within(10, 40)],
@@ -199,12 +204,7 @@ def around() -> Iterator[Case]:
 def weeks() -> Iterator[Case]:
     yield Case(
         "The week turns at midnight on Monday, UTC",
-        [
-            *steps(
-                award("ada", 50), *WEEKS, Wait(1), *WEEKS, award("bo", 5), award("ada", 1), *WEEKS
-            ),
-            *steps(Wait(WEEK - 1), *WEEKS, Wait(1), *WEEKS, Wait(WEEK), *WEEKS),
-        ],
+        [award("ada", 50), *WEEKS, Wait(1), *WEEKS, award("bo", 5), award("ada", 1), *WEEKS],
         UTC_ONLY,
         moment("2026-03-08 23:59:59"),
     )
@@ -212,6 +212,12 @@ def weeks() -> Iterator[Case]:
         "Last week's board lasts all this week",
         [award("ada", 50), Wait(2 * WEEK - 1), *WEEKS],
         "A board that is last written on a Monday is still wanted nearly 14 days later.",
+        moment("2026-03-02 00:00"),
+    )
+    yield Case(
+        "Last week means the week before this one",
+        [*steps(award("ada", 50), Wait(WEEK), award("bo", 5)), *[Wait(WEEK), *WEEKS] * 2],
+        "If nobody played in it, its board is empty.",
         moment("2026-03-02 00:00"),
     )
     yield Case(
@@ -243,6 +249,8 @@ def checkins() -> Iterator[Case]:
         "Daily counts cannot be added up. Join the days, and then count.",
     )
     yield Case("Two taps at once earn one fish", [Race(check_in(7), check_in(7)), today], ONE_STEP)
+    two_days = steps(check_in(7), Wait(DAY), check_in(8))
+    yield Case("Two counts at once", [*two_days, Race(week, today), Race(week, week)], SCRATCH)
     wrong = [*map(check_in, (-1, 100_000, "7")), get("/active", days=0), get("/active", days=8)]
     yield Case("A bad request changes nothing", [*refused(*wrong), today], BAD_INPUT)
     days = each(lambda _: [Wait(DAY), *map(check_in, range(20))], 7)
@@ -289,6 +297,7 @@ def visitors() -> Iterator[Case]:
         "Daily counts cannot be added up. Join the days, and then count.",
     )
     wrong = refused(visit("/"), visit("", "ada"), get("/visitors", page="/", days=8))
+    wrong += refused(visit("/", "ada", ""), visit("/", *["ada"] * 1001))
     yield Case("A bad request changes nothing", [*wrong, home], BAD_INPUT)
     ids = [sha256(b"%d" % number).hexdigest()[:32] for number in range(3000)]
     rush = each(lambda at: [Wait(DAY), visit("/", *ids[at * 700 :][:1000])], 4)
@@ -320,7 +329,8 @@ def limits() -> Iterator[Case]:
         "Room is made when the oldest message turns 60 seconds old. A refusal is not a message.",
     )
     last = Race(*say("ada", 2))
-    yield Case("Two workers, and one message left", [*say("ada", 4), last, *say("ada")], ONE_STEP)
+    yield Case("Two messages at the same moment", [*say("ada", 4), last, *say("ada")], ONE_STEP)
+    yield Case("A message needs a player", refused(*say(""), post("/chat")), BAD_INPUT)
     many = each(lambda at: say(f"p{at}"), 12)
     yield Case("Quiet players cost nothing", [*many, Wait(HOUR), *say("ada"), Stored(10)], EXPIRE)
 
@@ -348,7 +358,11 @@ def trending() -> Iterator[Case]:
         [*steady, get("/trending", window="5m", n=1), Wait(2 * HOUR), share("fad 0"), *TRENDS],
         "The top of a window need not be at the top of any of its buckets.",
     )
-    wrong = refused(share(), share("cod", ""), get("/trending", window="1y"))
+    five, hour, _ = TRENDS
+    old_and_new = steps(share("cod"), Wait(10 * MINUTE), share("eels"))
+    yield Case("Two readers at once", [*old_and_new, Race(five, hour), Race(five, five)], SCRATCH)
+    wrong = refused(share(), share("cod", ""), share(*["cod"] * 1001))
+    wrong += refused(get("/trending", window="1y"), get("/trending", window="5m", n=0))
     yield Case("A bad request changes nothing", [*wrong, TRENDS[0]], BAD_INPUT)
     news = share(*(f"story {at}" for at in range(30)))
     yield Case(
@@ -375,6 +389,13 @@ def unshares() -> Iterator[Case]:
         ],
         "Find the buckets from shared_at, and not from the time of the request.",
     )
+    yield Case(
+        "A share arrives as the last one is taken back",
+        [twice, Race(take_back("cod"), share("cod")), *TRENDS],
+        "The score may no longer be 0 when you remove the article. Remove by score, not by name.",
+    )
+    wrong = refused(take_back(""), post("/unshares", article="cod"))
+    yield Case("A bad request changes nothing", [twice, *wrong, TRENDS[0]], BAD_INPUT)
     old = [f"story {at}" for at in range(12)]
     yield Case(
         "A share that has expired leaves nothing behind",
@@ -414,9 +435,14 @@ def races() -> Iterator[Case]:
         "A hat costs points",
         [
             *steps(buy("ada", 1), score("ada"), ada, buy("ada", 101), buy("ada", 60).to(B)),
-            *steps(buy("ada", 40), score("ada"), *WEEKS, buy("ada", -5).invalid()),
+            *steps(score("ada"), *WEEKS, buy("ada", -5).invalid()),
         ],
         "A purchase comes out of the all-time score only, and a refused one changes nothing.",
+    )
+    yield Case(
+        "The last point can be spent",
+        [ada, buy("ada", 100), score("ada"), *WEEKS],
+        "A score of 0 is still a score: the player is no stranger, and stays on the board.",
     )
     for title, first, second in [
         ("Two awards at once both count", award("ada", 5), award("ada", 20)),
@@ -466,7 +492,8 @@ def crashes() -> Iterator[Case]:
     yield Case(
         "The reply to a purchase is lost",
         [before, Fault(buy("ada", 30)), score("ada")],
-        "The command may have run. Without an id it is not safe to send again, so answer 503.",
+        "The command may have run. Without an id it is not safe to send again, so answer 503. "
+        "Does your client, or your loop around WATCH, send it again? r.transaction() does.",
     )
 
 

@@ -75,9 +75,10 @@ WRONG = [
         "{(moment - 4 * DAY) // WEEK}", "{time.strftime('%Y-%W', time.gmtime(moment))}",
     ),
     wrong(
-        5, "keeps every week", "Give each a TTL", "boards",
+        5, "keeps every week", "led by board:all (4), board:week:", "boards",
         "  redis.call('EXPIRE', weekly, weekly_ttl)\n", "",
     ),
+    wrong(5, "keeps a board a week", "nearly 14 days later", "boards", "DAY, 2 * ", "DAY, "),
     wrong(
         6, "looks and then sets", "Whichever of the two requests came first", "counting",
         "was_set, _ = r.pipeline()", "was_set = r.getbit(key, account)\n    r.pipeline()",
@@ -87,6 +88,11 @@ WRONG = [
         "setbit(key, account, 1)", "sadd(key, account)", "not was_set", "bool(was_set)",
         'bitop("OR", "scratch", *keys).bitcount', 'sunionstore("scratch", keys).scard',
     ),
+    wrong(
+        6, "a shared scratch key", "Both workers can use a scratch key", "counting",
+        "r.pipeline().bitop", "r.pipeline(transaction=False).bitop",
+    ),
+    wrong(6, "1 for true", "JSON has true and false", "counting", "not was_set", "1 - was_set"),
     wrong(
         7, "0 at breakfast", "still has all of today", "counting", "came = came[1:]", "pass",
     ),
@@ -101,6 +107,7 @@ WRONG = [
         8, "keeps the ids", "An estimate will do", "counting",
         "pfadd(", "sadd(", "r.pfcount(*keys)", "len(r.sunion(keys))",
     ),
+    wrong(8, "any batch", "200, and should be 400", "common", "len(values) <= 1000", "len(values)"),
     wrong(
         9, "always a minute", "Retry-After is 60, and should be", "chat",
         '"Retry-After": wait', '"Retry-After": MINUTE',
@@ -123,6 +130,14 @@ WRONG = [
         "        pipe.expire(key, lifetime)\n", "",
     ),
     wrong(
+        10, "a shared sum", "Both workers can use a scratch key", "trending",
+        "r.pipeline().zunionstore", "r.pipeline(transaction=False).zunionstore",
+    ),
+    wrong(
+        11, "looks and then removes", "Remove by score", "trending",
+        "pipe.zincrby(key, -1, article)", "r.zincrby(key, -1, article) > 0 or r.zrem(key, article)",
+    ),
+    wrong(
         11, "from this minute", "from shared_at", "trending",
         "bucket(width, shared_at)", "bucket(width, now())",
     ),
@@ -136,6 +151,10 @@ WRONG = [
     wrong(
         12, "slices in Python", "fetch only the top", "trending",
         "0, n - 1,", "0, -1,", "in best]", "in best[:n]]",
+    ),
+    wrong(
+        13, "0 is a stranger", "A score of 0 is still a score", "boards",
+        "r.zscore(ALL_TIME, player)", "r.zscore(ALL_TIME, player) or None",
     ),
     wrong(
         13, "checks and then spends", "Points cannot be spent twice", "boards", SPEND,

@@ -33,6 +33,13 @@ def test_the_starter_passes_only_the_first_stage(tmp_path):
     assert "The final project  1 of 16 stages  ●○" in keeping_score("progress", course)
 
 
+def test_a_project_outside_a_work_folder_is_checked_where_it_is(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    keeping_score("project", "new", ".")
+    said = keeping_score("project", "check", "--stage", 1)
+    assert "passed" in said and "`progress` will not show it" in said
+
+
 @pytest.mark.parametrize("options", [[], ["--solution"]])
 def test_nothing_is_overwritten(options, tmp_path):
     (tmp_path / "app.py").write_text("mine")

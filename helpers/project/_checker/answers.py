@@ -11,6 +11,7 @@ from helpers.project._model import About, Answer
 from helpers.project._steps import Request
 
 NOT_A_NUMBER = "is text, and should be a number"
+NOT_A_BOOLEAN = "should be true or false"
 _MAX_BODY_BYTES = 1_000_000
 
 
@@ -101,6 +102,8 @@ def _differs(got: Any, right: Any, path: str) -> str:
         return next(filter(None, rows), "")
     if isinstance(got, str) and type(right) in (int, About):
         return f"{path} {NOT_A_NUMBER}"
+    if isinstance(right, bool) and not isinstance(got, bool):
+        return f"{path} is {_json(got)}, and {NOT_A_BOOLEAN}"
     if isinstance(right, About):
         if type(got) in (int, float) and 0.97 * right <= got <= 1.03 * right:
             return ""

@@ -1,5 +1,6 @@
 """Running a stage's tests, and cutting a failure down to the shortest history that shows it."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -19,6 +20,7 @@ from helpers.project._steps import Action, Case
 _MAX_STRIKES = 20
 _MAX_REPLAYS = 80
 _SHOWN_STEPS, _SHOWN_LOG_LINES = 24, 20
+_LIBRARY_FRAME = re.compile(r'^  File ".*site-packages.*\n(?:    .*\n)*', re.MULTILINE)
 _IN_PROCESS = (
     "A worker answered without a word to Redis. What one worker keeps in its own memory, "
     "the other cannot see."
@@ -96,7 +98,7 @@ def _failed(stage: Stage, case: Case, trial: Trial, limit_met: str) -> Result:
     log = [
         f"{name} | {brief(click.unstyle(line))}"
         for name, lines in zip(NAMES, trial.logs, strict=False)
-        for line in lines[-_SHOWN_LOG_LINES:]
+        for line in _own_lines(lines)[-_SHOWN_LOG_LINES:]
     ]
     commands = [_step(sent) for sent in trial.sent if sent.counts or sent.words[0] == b"PING"]
     return Result(
@@ -111,6 +113,11 @@ def _failed(stage: Stage, case: Case, trial: Trial, limit_met: str) -> Result:
         commands=_abridged(commands),
         log="\n".join(log),
     )
+
+
+def _own_lines(log: list[str]) -> list[str]:
+    """In a traceback, the frames of Flask and redis-py would crowd out the learner's."""
+    return _LIBRARY_FRAME.sub("", "".join(f"{line}\n" for line in log)).splitlines()
 
 
 def _abridged(steps: list[Step]) -> list[Step]:

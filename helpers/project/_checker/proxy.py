@@ -2,6 +2,7 @@
 
 import socket
 import threading
+from collections import Counter
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -49,6 +50,8 @@ class Trap:
     at: int
     loses_reply: bool
     is_sprung: bool = False
+    #: The name of the command that sprang it.
+    command: str = ""
     released: threading.Event = field(default_factory=threading.Event)
 
 
@@ -86,20 +89,20 @@ class Proxy:
             self._own.execute([b"SCRIPT", b"FLUSH"])
         self.is_away = False
 
-    def items_stored(self) -> int:
-        """Keys, plus their members. A string is an item for each kilobyte that it has begun."""
+    def items_stored(self) -> Counter[bytes]:
+        """Each key, plus its members. A string is an item for each kilobyte that it has begun."""
         sizes = {"zset": b"ZCARD", "set": b"SCARD", "hash": b"HLEN", "list": b"LLEN"}
         ask: Any = self._own.execute
-        total = 0
+        items: Counter[bytes] = Counter()
         with self.lock:
-            for key in ask([b"KEYS", b"*"]):
+            for key in sorted(ask([b"KEYS", b"*"])):
                 if (kind := ask([b"TYPE", key]).text) != "string":
-                    total += 1 + ask([sizes.get(kind, b"XLEN"), key])
+                    items[key] = 1 + ask([sizes.get(kind, b"XLEN"), key])
                 elif ask([b"GETRANGE", key, b"0", b"3"]) == b"HYLL":
-                    total += 12  # Its full size, because servers pack a small one differently.
+                    items[key] = 12  # Its full size, because servers pack a small one differently.
                 else:
-                    total += 1 + ask([b"STRLEN", key]) // 1024
-        return total
+                    items[key] = 1 + ask([b"STRLEN", key]) // 1024
+        return items
 
     def _admit(self, door: socket.socket, worker: int) -> None:
         while True:
@@ -138,19 +141,20 @@ class Proxy:
         acts = name == b"EXEC" or not (in_multi or name == b"MULTI" or name in _HOUSEKEEPING)
         trap = self.trap if acts and self.trap and self.trap.worker == worker else None
         if trap and not trap.loses_reply and trap.at == 1:
-            self._spring(trap)
+            self._spring(trap, name)
         with self.lock:
             reply = _answer(words, session)
         if trap and not _is_noscript(reply):
             if trap.loses_reply and trap.at == 1:
                 self._record(worker, words, LOST)
-                self._spring(trap)
+                self._spring(trap, name)
                 raise ConnectionError
             trap.at -= 1
         self._record(worker, words, reply)
         return reply
 
-    def _spring(self, trap: Trap) -> None:
+    def _spring(self, trap: Trap, name: bytes) -> None:
+        trap.command = name[:30].decode(errors="replace")
         self.trap, trap.is_sprung = None, True
         self.news.set()
         trap.released.wait()

@@ -11,7 +11,14 @@ from itertools import permutations
 from typing import Any
 
 from helpers._system import Step
-from helpers.project._checker.answers import NOT_A_NUMBER, Call, brief, difference, shown
+from helpers.project._checker.answers import (
+    NOT_A_BOOLEAN,
+    NOT_A_NUMBER,
+    Call,
+    brief,
+    difference,
+    shown,
+)
 from helpers.project._checker.proxy import Proxy, Sent, Trap
 from helpers.project._checker.workers import MAX_OUTPUT_BYTES, Worker
 from helpers.project._model import Answer, Game
@@ -77,9 +84,7 @@ class Trial:
             case Wait(seconds):
                 self._wait(seconds)
             case Stored(at_most):
-                if (items := self._proxy.items_stored()) > at_most:
-                    message = f"Redis holds {items:,} items, and the budget is {at_most}."
-                    raise Failure("budget", message)
+                self._weigh(at_most)
             case Race(first, second):
                 self._race(first.to(A), second.to(B))
             case Fault(request, kills):
@@ -105,6 +110,16 @@ class Trial:
                 message = f"{request.route} took {spent:,} {what}, and the budget is {budget}."
                 raise Failure("budget", message)
 
+    def _weigh(self, budget: int) -> None:
+        items = self._proxy.items_stored()
+        if items.total() > budget:
+            largest = ", ".join(
+                f"{brief(key.decode(errors='replace'), 60)} ({size:,})"
+                for key, size in items.most_common(4)
+            )
+            message = f"Redis holds {items.total():,} items, and the budget is {budget}."
+            raise Failure("budget", f"{message} Keys: {len(items):,}, led by {largest}.")
+
     def _wait(self, seconds: int) -> None:
         self._now += seconds
         with self._proxy.lock:
@@ -117,7 +132,7 @@ class Trial:
         trap, held = self._send_into_trap(first, loses_reply=False)
         try:
             if trap.is_sprung:
-                self.history.append(Step(A, brief(str(first)), f"held before command {self.at}"))
+                self.history.append(Step(A, brief(str(first)), f"held before {trap.command}"))
             else:
                 self._finish(held)
             other = self._send(second)
@@ -143,7 +158,7 @@ class Trial:
             self._judge(self._finish(call))
             return
         what = "the worker is killed" if kills else "its reply is lost"
-        self.history.append(Step(A, brief(str(request)), f"command {self.at} runs, and {what}"))
+        self.history.append(Step(A, brief(str(request)), f"{trap.command} runs, and {what}"))
         if not kills:
             answer = self._finish(call, "goes on").answer
             self._recover(A)
@@ -209,6 +224,8 @@ class Trial:
             advice = "The log should say what broke."
         elif NOT_A_NUMBER in message:
             advice = "Redis sends many of its numbers as text. Convert them before you answer."
+        elif NOT_A_BOOLEAN in message:
+            advice = "Redis says yes and no with 1 and 0. JSON has true and false."
         raise Failure("answer", message, advice, route)
 
     def _send(self, request: Request) -> Call:
@@ -272,7 +289,7 @@ class Trial:
                 if (code := worker.exit_code) is not None:
                     message = f"`{worker.command}` ended with exit code {code} before it listened."
                     advice = "It must stay in the foreground, and listen on the port in PORT."
-                    raise Failure("start", message, advice)
+                    raise Failure("start", message, "The log should say why." if code else advice)
                 if time.monotonic() > deadline:
                     message = f"`{worker.command}` was not listening after {seconds:g} s."
                     raise Failure("start", message, "Listen on 127.0.0.1, at the port in PORT.")

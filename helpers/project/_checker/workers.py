@@ -17,7 +17,7 @@ from helpers._backends import LOOPBACK, free_port
 from helpers._system import kill_tree
 
 MAX_OUTPUT_BYTES = 10_000_000
-_KEPT_BYTES = 8000
+_KEPT_BYTES = 32_000
 # Whatever a worker starts inherits this variable, and can be found by it after its parent has gone.
 _MARK = "KEEPING_SCORE_WORKER"
 

@@ -5,7 +5,8 @@ info:
   description: >-
     The contract of the final project. Days and weeks are UTC's, and a week starts on Monday. An
     answer may have more fields than are named here. Requests that overlap behave as if one came
-    after the other.
+    after the other, except that a read which overlaps a write may see only part of it. The
+    game never sends a player's name with a slash in it.
 paths:
   /health:
     parameters: [$ref: "#/components/parameters/Now"]
