@@ -216,7 +216,7 @@ def weeks() -> Iterator[Case]:
     )
     yield Case(
         "Last week means the week before this one",
-        [*steps(award("ada", 50), Wait(WEEK), award("bo", 5)), *[Wait(WEEK), *WEEKS] * 2],
+        [award("ada", 50), Wait(WEEK), award("bo", 5), *each(lambda _: [Wait(WEEK), *WEEKS], 2)],
         "If nobody played in it, its board is empty.",
         moment("2026-03-02 00:00"),
     )
