@@ -15,12 +15,13 @@ from tests.support.lesson_rules import shows
 pytestmark = [pytest.mark.thorough, pytest.mark.timeout(900)]
 
 FAULTY_WIDGETS = """
-from ipywidgets import HTML, Dropdown, IntSlider, VBox
+from ipywidgets import HTML, Dropdown, IntSlider
+from helpers.lab.widgets._static import StaticBox
 
 def show(control, on_change):
     view = HTML("start").add_class("ks-view")
     control.observe(lambda change: on_change(view, change.new), "value")
-    display(VBox([control, view]).add_class("ks-widget"))
+    display(StaticBox([control, view], "", "", "ks-widget"))
 
 def echo(view, value):
     view.value = str(value)

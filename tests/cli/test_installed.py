@@ -106,7 +106,8 @@ def test_the_library_needs_only_redis_py(own_server, tmp_path, pytestconfig):
     # redis-py needs the first on Python 3.11.2, and Windows the second.
     assert env.packages() - {"async-timeout", "tzdata"} == {"keeping-score-library", "redis"}
 
-    layers = PROJECT["tool"]["importlinter"]["contracts"][0]["layers"]
+    contracts = PROJECT["tool"]["importlinter"]["contracts"]
+    [layers] = [each["layers"] for each in contracts if "_system" in each.get("layers", [])]
     library = re.findall(r"\w+", " ".join(layers[layers.index("_system") + 1 :]))
     env.run("; ".join(f"from helpers.{name} import *" for name in library if name not in NEEDS))
     env.run("from helpers.hits import PathCounts")

@@ -83,6 +83,14 @@ def test_nothing_is_said_when_going_back_changes_nothing(run):
     assert "because" not in run(FIRST, *range(ZADD + 1), 1)
 
 
+def test_a_sitting_begins_even_while_the_notebook_is_being_saved(run, folder):
+    whole = (folder / LESSON).read_bytes()
+    (folder / LESSON).write_bytes(whole[:100])
+    run(FIRST, 0)
+    (folder / LESSON).write_bytes(whole)
+    assert run(FIRST, ZADD) == "(integer) 4\n"
+
+
 def test_the_bookmark_moves_on_when_a_sitting_is_finished(run, folder):
     assert bookmarked(folder) is None
     run(FIRST, 0)

@@ -26,7 +26,7 @@ class Guide(ast.NodeTransformer):
         self._shell, self._lesson = shell, lesson
         originals = read_sittings(course_root() / "notebooks" / lesson.name)
         self._originals = {cell["id"]: cell for sitting in originals for cell in sitting.cells}
-        self._begun = 0
+        self._sittings, self._begun = read_sittings(lesson), 0
         #: Where the running cell is, if it is one of the lesson's.
         self._place: tuple[Sitting, int] | None = None
         self._refusal = ""
@@ -36,7 +36,8 @@ class Guide(ast.NodeTransformer):
     def before_cell(self, info: Any) -> None:
         source, self._refusal = info.raw_cell.strip(), ""
         self._outputs_before = {count: len(outputs) for count, outputs in self._history.items()}
-        self._sittings = read_sittings(self._lesson)
+        # JupyterLab saves in place, so the file may be half written at this moment.
+        self._sittings = read_sittings(self._lesson) or self._sittings
         self._place = self._find(info.cell_id, source)
         if self._place is None:
             self._detour = self._detour or "a cell of your own has run"
