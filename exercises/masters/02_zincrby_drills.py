@@ -999,6 +999,8 @@ def _(draw):
     Store the event and add its points in one transaction.
     """
     event = call("run-1", draw.player(), 50)
+    if draw.each([False, True]):  # A repeat that counts and then undoes can die in between.
+        yield event
     yield crash(event)
     yield event
 

@@ -365,7 +365,7 @@ def _(draw):
 
     An end of -1 means the last bit, so 0 to -1 is the whole bitmap.
     """
-    yield given("today", Bits([draw.integer(0, 30)]))
+    yield given("today", Bits([draw.any_integer(0, 30)]))
     yield call("today", 0)
 
 
@@ -414,6 +414,11 @@ def _(r, key, players):
 @absent.wrong("0 to -1 is the whole bitmap")
 def _(r, key, players):
     return players - r.bitcount(key, 0, players - 1, "BIT")
+
+
+@absent.wrong("No players yet")
+def _(r, key, players):
+    return players - r.bitcount(key, 0, max(players - 1, 0), "BIT")
 
 
 @absent.wrong("Let Redis count")

@@ -658,7 +658,10 @@ def _(draw):
 
     A batch that is marked as seen but not counted can never be sent again.
     """
-    yield crash(call("mon", "b1", some_hats(draw)))
+    same = call("mon", "b1", some_hats(draw))
+    if draw.each([False, True]):  # A repeat that counts and then undoes can die in between.
+        yield same
+    yield crash(same)
 
 
 @batch.check(cases=1)

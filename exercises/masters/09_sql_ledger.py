@@ -633,15 +633,22 @@ def _(draw):
 
 @deliver.check(cases=1)
 def _(draw):
-    """Two relays at once."""
+    """Two relays at once.
+
+    Every delivery moves the bookmark. An award of 0 may leave the board untouched.
+    """
     player = draw.player()
-    yield together(call(1, player, 50), call(draw.each([1, 2]), player, 50))
+    second, points = draw.each([(1, 50), (2, 50), (1, 0)])
+    yield given(BOARD, ZSet({player: 5}))
+    yield together(call(1, player, points), call(second, player, points))
 
 
 @deliver.check(cases=1)
 def _(draw):
     """A crash, and then the next relay."""
     same = call(1, draw.player(), 50)
+    if draw.each([False, True]):  # A repeat that counts and then undoes can die in between.
+        yield same
     yield crash(same)
     yield same
 
@@ -667,6 +674,18 @@ def _(r, position, player, points):
         return redis.call('INCR', KEYS[2])
     """
     return bool(r.eval(script, 2, BOARD, BOOKMARK, position, player, points))
+
+
+@deliver.wrong("may leave the board untouched")
+def _(r, position, player, points):
+    def apply(pipe):
+        if position != int(pipe.get(BOOKMARK) or 0) + 1:
+            return False
+        pipe.multi()
+        pipe.zincrby(BOARD, points, player).set(BOOKMARK, position)
+        return True
+
+    return r.transaction(apply, BOARD, value_from_callable=True)
 
 
 @deliver.wrong("jump over another")

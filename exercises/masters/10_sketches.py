@@ -851,7 +851,10 @@ def _(draw):
 @once.check(cases=1)
 def _(draw):
     """A crash never leaves a share half counted."""
-    yield crash(call("s1", "hats", some_slots(draw)))
+    same = call("s1", "hats", some_slots(draw))
+    if draw.each([False, True]):  # A repeat that counts and then undoes can die in between.
+        yield same
+    yield crash(same)
 
 
 @once.check(cases=1)

@@ -450,7 +450,8 @@ refresher = Exercise(
         - That holds when readers arrive together.
         - Every key that you make expires, even if the process dies part way.
 
-        You may choose the keys. The code below has three bugs.
+        You may choose the keys. The readers' clocks disagree, so let Redis keep the time. The code
+        below has three bugs.
     """,
     example="""
         >>> should_refresh(r, 300), should_refresh(r, 300), should_refresh(r, 3600)
@@ -677,6 +678,8 @@ def _(draw):
 
     Remember the id and count the share in one step.
     """
+    if draw.each([False, True]):  # A repeat that counts and then undoes can die in between.
+        yield call(0, "s1", "eels")
     yield crash(call(0, "s1", "eels"))
     yield call(0, "s1", "eels")
 
@@ -724,6 +727,16 @@ def _(r, shard, share_id, article):
         return False
     r.pipeline().set(seen, 1, ex=600).zincrby(f"board:{{{shard}}}", 1, article).execute()
     return True
+
+
+@once.wrong("left the job half done")
+def _(r, shard, share_id, article):
+    board = f"board:{{{shard}}}"
+    pipe = r.pipeline().set(f"seen:{{{shard}}}:{share_id}", 1, nx=True, ex=600)
+    new, score = pipe.zincrby(board, 1, article).execute()
+    if not new:
+        r.zrem(board, article) if score == 1 else r.zincrby(board, -1, article)
+    return bool(new)
 
 
 @once.wrong("Count only when the id is new")
@@ -1033,6 +1046,8 @@ def _(draw):
 
     Write the counts and the bookmark in one step.
     """
+    if draw.each([False, True]):  # A repeat that counts and then undoes can die in between.
+        yield call(0, stretch(0, 1))
     yield crash(call(0, stretch(0, 2)))
     yield call(0, stretch(0, 3))
 

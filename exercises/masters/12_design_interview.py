@@ -484,6 +484,8 @@ def _(draw):
 
     Make the mark and count the vote in one step.
     """
+    if draw.each([False, True]):  # A repeat that counts and then undoes can die in between.
+        yield call("ada", "eels")
     yield crash(call("ada", "eels"))
 
 

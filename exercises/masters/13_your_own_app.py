@@ -457,7 +457,7 @@ changed = Exercise(
         version they have. Write `top_if_changed(r, have)`, in one round trip.
 
         The version is the counter `fair:version`, or 0 if there is none. If it equals `have`, which
-        is a whole number or `None`, return `None` without fetching any player. Otherwise return
+        is a whole number or `None`, return `None`, with no name sent by Redis. Otherwise return
         `(version, names)`: the number, and the top three of the sorted set `fair`, best first.
     """,
     example="""
@@ -643,6 +643,16 @@ def _(draw):
     yield given("tickets", 41)
     faults = [crash(call("a1")), resend(call("a1"))]
     yield draw.each([*faults, together(call("a1"), call("a1")), together(call("a1"), call("b2"))])
+
+
+@ticket.check(cases=1)
+def _(draw):
+    """A crash during a repeat.
+
+    A number that is taken and then given back is wasted if the process dies in between.
+    """
+    yield call("a1")
+    yield crash(call("a1"))
 
 
 @ticket.also_right

@@ -348,14 +348,14 @@ def _(db, most):
 
 
 def board_of(size):
-    return ZSet({f"player{number}": number for number in range(size)})
+    return ZSet({f"player{number}": number - 1 for number in range(size)})
 
 
 @big.check(forbid=["KEYS"], cases=1)
 def _(draw):
     """Boards among other keys.
 
-    Only sorted sets count, and a board of exactly that size is not too big.
+    Only sorted sets count, with members of any score. A board of exactly that size is not too big.
     """
     most = draw.each([0, 1, 3])
     yield call(most)
@@ -398,6 +398,22 @@ def _(r, most):
 @big.wrong("Follow the cursor")
 def _(r, most):
     return {key: r.zcard(key) for key in r.scan(0, _type="zset")[1] if r.zcard(key) > most}
+
+
+@big.wrong("even past an empty page")
+def _(r, most):
+    sizes, cursor = {}, 0
+    while True:
+        cursor, keys = r.scan(cursor, count=1000, _type="zset")
+        sizes |= {key: r.zcard(key) for key in keys}
+        if cursor == 0 or not keys:
+            return {key: size for key, size in sizes.items() if size > most}
+
+
+@big.wrong("Only sorted sets count")
+def _(r, most):
+    sizes = {key: r.zcount(key, 0, "+inf") for key in r.scan_iter(_type="zset")}
+    return {key: size for key, size in sizes.items() if size > most}
 
 
 @big.wrong("Let Redis do the counting")
@@ -474,8 +490,12 @@ def _(draw):
 
 @leak.check(forbid=["KEYS"], cases=1)
 def _(draw):
-    """More keys than one page holds."""
-    for number in range(draw.integer(23, 27)):
+    """More keys than one page holds.
+
+    Follow the cursor until it is 0, even past an empty page.
+    """
+    for number in range(draw.integer(12, 15)):
+        yield given(f"eels:{number}", 1)
         yield given(f"limit:{number}", 1)
     yield call(1)
 

@@ -79,6 +79,7 @@ def _(draw):
     for number in range(draw.each([0, 3, 25])):
         yield given(f"best:mode{number}", ZSet({"ada": 100}))
         yield given(f"bests:{number}", 1)
+        yield given(f"all:best:{number}", 1)
     yield call()
 
 

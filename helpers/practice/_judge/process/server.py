@@ -64,6 +64,9 @@ class Server:
             return redis.ResponseError(f"{command[0].decode()} is not available in exercises")
         if command[0].upper() not in _READS:
             self._seen = None
+        if command[0].upper() == b"SCAN":
+            # COUNT is only a hint. Short pages make a check's few keys behave as millions would.
+            command = [*command, b"COUNT", b"10"]
         if connection not in self._connections:
             if len(self._connections) >= MAX_CONNECTIONS:
                 self._connections.pop(next(iter(self._connections))).disconnect()
