@@ -29,6 +29,12 @@ def check_client(r: object, *, asyncio_too: bool = False) -> Client:
     return r
 
 
+def owner_of(pool: Any) -> Client:
+    """A client that closes ``pool`` with itself, but is not collected while a pipeline uses it."""
+    pool.owner = redis.Redis.from_pool(pool)
+    return pool.owner
+
+
 def as_text(reply: bytes | str) -> str:
     return reply.decode() if isinstance(reply, bytes) else reply
 

@@ -25,7 +25,7 @@ from helpers._backends.embedded._commands.base import Peer, command
 from helpers._backends.embedded._errors import OUT_OF_MEMORY, CommandError, wrong_arity
 from helpers._backends.embedded._lua import Programs
 from helpers._backends.resp import Error, Reply, Status, encode, encode_resp3
-from helpers._core.client import Client
+from helpers._core.client import Client, owner_of
 from helpers._core.times import ClockFn
 
 _END_A_TRANSACTION = {"exec", "discard", "quit", "reset"}
@@ -50,7 +50,7 @@ class EmbeddedServer(FakeServer):
         """A redis-py client, which speaks RESP2 unless ``options`` say otherwise."""
         options = {"protocol": 2, "retry": Retry(NoBackoff(), 0), **options}
         pool = redis.ConnectionPool(connection_class=_Connection, server=self, **options)
-        return redis.Redis.from_pool(pool)
+        return owner_of(pool)
 
     def session(self) -> "_Session":
         """A connection without redis-py: ``execute([b"GET", b"k"])`` returns the wire's reply."""

@@ -12,7 +12,7 @@ from redis.connection import parse_url
 from redis.retry import Retry
 
 from helpers._backends.errors import BackendError
-from helpers._core.client import Client
+from helpers._core.client import Client, owner_of
 
 SECONDS_TO_ANSWER = 3
 OLDEST = (7, 0)
@@ -57,7 +57,7 @@ class Address:
 
     def client(self, **options: Any) -> Client:
         options = {"connection_class": self.connection_class, **self.options, **options}
-        return redis.Redis.from_pool(redis.ConnectionPool(**options))
+        return owner_of(redis.ConnectionPool(**options))
 
     def server_name(self) -> str:
         """Such as "Redis 7.0.15". Raises BackendError if the course cannot run there."""

@@ -1,5 +1,6 @@
 """What connect() promises on every backend."""
 
+import gc
 import subprocess
 import sys
 import time
@@ -35,6 +36,17 @@ def test_replies_have_the_same_shapes(every_backend):
         "[2, [('é', 0.1), ('b', 2.0)], 3.0, [('b', 3.0)], [0.1, None], 1, {'f': '1'}, 1, "
         "{'1'}, 'zset', [1, 'a', ['k', 1], None]]"
     )
+
+
+def test_a_pipeline_outlives_the_name_of_its_client(every_backend):
+    rival = connect()
+    pipe = connect().pipeline()
+    pipe.watch("k")
+    gc.collect()
+    rival.set("k", "theirs")
+    pipe.multi()
+    with pytest.raises(redis.WatchError, match="Watched variable changed"):
+        pipe.set("k", "ours").execute()
 
 
 def give_ttls(r, clock):
