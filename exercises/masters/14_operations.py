@@ -85,6 +85,17 @@ def _(draw):
     yield call({"maxmemory": 0, "maxmemory_policy": draw.each(POLICIES)}, {"points": 60})
 
 
+@risk.check(cases=1)
+def _(draw):
+    """Many keys, in order.
+
+    Sort the list. A set can be in order by luck, but not with this many keys.
+    """
+    ttls = {f"best:{player}": 60 for player in draw.board(low=12, high=12)} | {"a": 5}
+    for policy in ["allkeys-lru", "volatile-ttl"]:
+        yield call({"maxmemory": 5000, "maxmemory_policy": policy}, ttls)
+
+
 @risk.also_right
 def _(info, ttls):
     scope = info["maxmemory_policy"] if info["maxmemory"] else ""
