@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import psutil
@@ -14,7 +15,7 @@ from helpers._backends import BackendError, wait_until
 from helpers._system import has_ended
 from helpers.cli._notebooks import code_cells, read_notebook
 from helpers.lab.diagrams.servers import week_of_boards
-from helpers.lab.operations import Rack, _rack, survey
+from helpers.lab.operations import Rack, _rack, play_week, survey
 from tests.notebooks.record_operations import LESSON
 from tests.support.programs import need_server
 
@@ -115,3 +116,14 @@ def test_a_recorded_cell_says_so_each_time_and_any_other_is_refused(monkeypatch)
 def test_a_lost_board_is_drawn_as_gone_and_a_zero_is_not():
     alt = week_of_boards({"points:mon": None, "points:tue": 0.0, "points:wed": 2.5}).alt
     assert alt == "mon gone, tue 0, wed 2.5. The total is 2.5."
+
+
+def test_valkey_frees_nothing_in_the_background(pytestconfig, monkeypatch):
+    """Memory that came free later would make room on a server that is meant to be full."""
+    monkeypatch.setenv("COURSE_SERVER", need_server(pytestconfig, "valkey"))
+    with closing(Rack()) as rack:
+        r = rack.start("game")
+        r.delete(play_week(r)[0])
+        r.flushall()
+        memory = r.info("memory")
+    assert memory["lazyfree_pending_objects"] + memory["lazyfreed_objects"] == 0

@@ -22,8 +22,11 @@ from helpers.lab.operations._tape import NOT_RECORDED, Live, Player
 
 SECONDS = 100  # A Sentinel that a busy machine holds up for 2 s then does nothing for 30.
 _SETTINGS: dict[str, object] = {
-    # Redis's defaults. Valkey frees in the background, and may evict more in the meantime.
+    # Redis's defaults. Valkey frees in the background, so its memory would change between cells.
     "lazyfree-lazy-user-del": "no",
+    "lazyfree-lazy-user-flush": "no",
+    "lazyfree-lazy-server-del": "no",
+    "lazyfree-lazy-expire": "no",
     "lazyfree-lazy-eviction": "no",
     # Each kind of command would take memory when first used. Before 7.0 this stops the server.
     "latency-tracking": "no",
