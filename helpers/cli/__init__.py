@@ -22,6 +22,8 @@ class _Subcommands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
+        # jsonschema would spend two seconds on this optional import, which nbformat has no use for.
+        sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
         command: click.Command = import_module(f".{cmd_name.replace('-', '_')}", __name__).command
         return command
 

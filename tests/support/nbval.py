@@ -10,6 +10,8 @@ from helpers.cli._execute import CELL_SECONDS, kernel_environment, scratch_folde
 
 SANITIZE = Path(__file__).with_name("nbval_sanitize.cfg")
 NOTEBOOK_SECONDS = 280
+# jsonschema would spend two seconds on this optional import, which nbformat has no use for.
+PYTEST = "import sys, pytest; sys.modules['rfc3987_syntax'] = None; sys.exit(pytest.main())"
 
 
 def run_nbval(notebook, env=None, cell_seconds=CELL_SECONDS, python=sys.executable):
@@ -24,7 +26,7 @@ def run_nbval(notebook, env=None, cell_seconds=CELL_SECONDS, python=sys.executab
         inherited = kernel_environment(folder).items()
         environment = {name: value for name, value in inherited if not name.startswith("PYTEST_")}
         command = [
-            *(python, "-m", "pytest", notebook.name, "-q", "--maxfail=10", "--color=no"),
+            *(python, "-c", PYTEST, notebook.name, "-q", "--maxfail=10", "--color=no"),
             *("-p", "nbval.plugin", "-p", "no:cacheprovider", "--nbval", "--nbval-current-env"),
             f"--nbval-cell-timeout={cell_seconds}",
             f"--nbval-sanitize-with={SANITIZE}",
