@@ -62,6 +62,8 @@ class Learner:
                 self._take_turn(position, source)
             elif cell["cell_type"] == "code" and "predict(" in source:
                 self._predict(position)
+            elif cell["cell_type"] == "code" and 'drill("' in source:
+                self._pass_drill(position)
             else:
                 self.shift_enter()
             assert self.active == position + 1, source
@@ -76,6 +78,14 @@ class Learner:
         self.retype(position, f'{solution}\ncheck("{number}/{name}")')
         self.shift_enter()
         assert "Passed" in self.output(position).inner_text()
+
+    def _pass_drill(self, position):
+        """A drill takes the keyboard, and Escape gives it back."""
+        self.shift_enter()
+        self.output(position).scroll_into_view_if_needed()
+        self.output(position).locator(".ks-drill :focus").wait_for()
+        self.keys.press("Escape")
+        self.keys.press("ArrowDown")
 
     def _predict(self, position):
         """By mouse and by keyboard in turn. Either selects the question, which then runs again."""
