@@ -11,6 +11,7 @@ if TYPE_CHECKING:
         STREAMING,
         blocking_timeout,
         format_command,
+        format_reply,
     )
     from helpers._backends.embedded import EmbeddedServer, embedded_client
     from helpers._backends.errors import BackendError, RefusedCommand
@@ -71,6 +72,7 @@ __all__ = [
     "find_cli",
     "find_server",
     "format_command",
+    "format_reply",
     "free_port",
     "notebook_servers",
     "shared_cluster",

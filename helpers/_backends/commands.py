@@ -1,6 +1,8 @@
-"""The kinds of command that the course refuses somewhere, and a command as one line of text."""
+"""The kinds of command that the course refuses somewhere, and commands and replies as text."""
 
 from collections.abc import Sequence
+
+from helpers._backends.resp import Error, SimpleString
 
 #: These change the server itself, or reach beyond one database.
 SERVER_WIDE = frozenset(
@@ -48,5 +50,24 @@ def format_command(command: Sequence[object]) -> str:
     ]
     if len(words) > 1 and words[0].upper().startswith("EVAL"):
         words[:2] = [words[0].upper().replace("SHA", ""), "<script>"]
-    line = " ".join(word or '""' for word in words)
+    return _shortened(" ".join(word or '""' for word in words))
+
+
+def format_reply(reply: object) -> str:
+    """One line of at most 200 characters. A string is quoted, so that "7" differs from 7."""
+    match reply:
+        case None:
+            return "(nil)"
+        case bytes():
+            return _shortened(f'"{reply[:200].decode(errors="backslashreplace")}"')
+        case SimpleString(text) | Error(text):
+            return _shortened(text)
+        case list():
+            return _shortened(f"[{', '.join(map(format_reply, reply[:100]))}]")
+        case dict():
+            return format_reply([part for pair in reply.items() for part in pair])
+    return f"{reply:.17g}" if isinstance(reply, float) else str(reply)
+
+
+def _shortened(line: str) -> str:
     return line if len(line) <= 200 else line[:199] + "…"

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
 
 import click
 
-from helpers._backends import Error, SimpleString, format_command
+from helpers._backends import format_command, format_reply
 from helpers._system import Step
 from helpers.project._checker.answers import brief
 from helpers.project._checker.hints import HUNG_UP, IN_PROCESS, WITHOUT_FAULT
@@ -159,20 +158,5 @@ def _abridged(steps: list[Step]) -> list[Step]:
 
 
 def _step(sent: Sent) -> Step:
-    command, reply = format_command(sent.words), _format_reply(sent.reply)
+    command, reply = format_command(sent.words), format_reply(sent.reply)
     return Step(sent.worker, brief(command, 140), brief(reply, 80))
-
-
-def _format_reply(value: Any) -> str:
-    match value:
-        case bytes():
-            return value[:200].decode(errors="backslashreplace")
-        case SimpleString(text) | Error(text):
-            return text
-        case list():
-            return f"[{', '.join(map(_format_reply, value[:30]))}]"
-        case dict():
-            return _format_reply([part for pair in value.items() for part in pair])
-        case float():
-            return f"{value:.17g}"
-    return "(nil)" if value is None else str(value)

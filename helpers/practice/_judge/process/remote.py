@@ -7,7 +7,7 @@ from typing import Any
 
 from redis.exceptions import ExecAbortError, NoScriptError, ResponseError
 
-from helpers._backends import Error, SimpleString, format_command
+from helpers._backends import Error, SimpleString, format_command, format_reply
 from helpers.practice._authoring import Raises, clip
 from helpers.practice._judge.messages import Channel, Disconnected
 from helpers.practice._judge.process.failure import CaseFailure, UnsupportedValue
@@ -160,15 +160,15 @@ class RemoteCall:
         self._log.append(entry)
         rewrite = self._session.rewrite
         server = self._session.server
-        reply = _for_redis_py(server.execute(self._connection, (rewrite or list)(command)))
-        entry[2] = clip(_format_reply(reply), 200)
+        raw_reply = server.execute(self._connection, (rewrite or list)(command))
+        entry[2], reply = format_reply(raw_reply), _for_redis_py(raw_reply)
         if command[0].upper() == b"EXEC" and reply is None:
             entry[2] = _ABORTED
         if command[0].upper() in _UNCOUNTED or _is_unloaded(reply):
             self._log.pop()
         for inner in [inner for each in server.executed for inner in each.inner]:
-            text = clip(_format_reply(_for_redis_py(inner.reply)), 200)
-            self._log.append([entry[0], f"  in the script: {format_command(inner.words)}", text])
+            sent = f"  in the script: {format_command(inner.words)}"
+            self._log.append([entry[0], sent, format_reply(inner.reply)])
         return reply
 
     def _exchange(self, *message: Any) -> None:
@@ -245,14 +245,3 @@ def _key_to_claim(command: Command) -> bytes | None:
     name, options = command[0].upper(), [word.upper() for word in command[3:]]
     claims = (name == b"SETNX" and len(command) > 1) or (name == b"SET" and b"NX" in options)
     return command[1] if claims else None
-
-
-def _format_reply(reply: Any) -> str:
-    if isinstance(reply, list):
-        return f"[{', '.join(map(_format_reply, reply[:60]))}]"
-    if isinstance(reply, bytes):
-        text = reply[:200].decode(errors="backslashreplace")
-        return text if text in ("OK", "QUEUED") else f'"{text}"'
-    if isinstance(reply, Exception):
-        return f"error: {reply}"
-    return "(nil)" if reply is None else str(reply)
