@@ -10,7 +10,7 @@ import redis
 from helpers.practice._authoring import find_master, load_master, master_paths, turn_masters
 from helpers.practice._judge import Judge, Status, verdict_html, verdict_text
 from helpers.practice._judge.run_mutants import _function, _mutants
-from helpers.practice._judge.verdict import PYTHON_STATE
+from helpers.practice._judge.verdict import Mistake
 from tests.support.advice_rules import assert_advice_is_true
 
 MASTERS = [*master_paths(), *(master.path for master in turn_masters().values())]
@@ -154,7 +154,9 @@ def test_state_in_python_is_named_at_every_check(judge):
         return is_new
 
     for _ in range(2):
-        assert verdict_of(judge, "04/is_first_visit", is_first_visit).mistake == PYTHON_STATE
+        assert (
+            verdict_of(judge, "04/is_first_visit", is_first_visit).mistake == Mistake.PYTHON_STATE
+        )
 
 
 def prints_for_ever(r, *args):

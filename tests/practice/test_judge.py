@@ -208,6 +208,14 @@ def test_mistakes_are_named(judge, answer, mistake):
 
 
 @pytest.mark.parametrize(
+    ("answer", "exception"),
+    [(lambda r: 1, TypeError), (lambda r, points: r.select(1), None), (add_without_return, None)],
+)
+def test_a_builtin_exception_is_given_as_its_class(judge, answer, exception):
+    assert judge.check(FAULTS, "add", answer).exception is exception
+
+
+@pytest.mark.parametrize(
     ("line", "advice"),
     [
         ("return ARGV[1] > 3", "tonumber"),

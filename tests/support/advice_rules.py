@@ -5,7 +5,7 @@ import re
 
 from helpers.practice._authoring import load_master
 from helpers.practice._judge import verdict_text
-from helpers.practice._judge.verdict import PYTHON_STATE
+from helpers.practice._judge.verdict import Mistake
 
 # What must be in an answer's text for the judge to name each mistake. These rules read the source,
 # and the judge reads behaviour, so the two are independent. In a mutant, only its change counts.
@@ -25,7 +25,7 @@ SIGNS = {
     "unfinished scan": (r"(?i)scan[('\"]", r"cursor"),
     "repeats in a scan": (r"(?i)scan", r"set|nx|NX"),
     "no retry after WatchError": (r"watch\(", r"while|continue|if "),
-    PYTHON_STATE: (r"\bglobal\b|time\.time|random|uuid", NEVER),
+    Mistake.PYTHON_STATE: (r"\bglobal\b|time\.time|random|uuid", NEVER),
 }
 
 

@@ -151,7 +151,7 @@ class NotebookMarker:
         with self._runner(program) as runner:
             verdicts = {task: self._verdict(runner, task, positions[task]) for task in in_order}
             for task, first in verdicts.items():
-                is_missing = first.status is Status.NOT_ATTEMPTED or first.mistake == "NameError"
+                is_missing = first.status is Status.NOT_ATTEMPTED or first.exception is NameError
                 if _has_failed(first) and (positions[task].changes_later or is_missing):
                     verdicts[task] = self._better(task, first, self._verdict(runner, task, None))
             with suppress(ProcessLost):

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from helpers.practice._authoring.steps import (
         NOW,
         CallStep,
+        FaultKind,
         GivenStep,
         Placeholder,
         Step,
@@ -57,6 +58,7 @@ __all__ = [
     "Draw",
     "EdgeTracker",
     "Exercise",
+    "FaultKind",
     "Function",
     "GivenStep",
     "Master",

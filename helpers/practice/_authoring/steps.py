@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from enum import Enum
+from enum import Enum, auto
 from typing import Any
 
 from helpers._core import checks
@@ -12,6 +12,12 @@ from helpers.practice._authoring.model import Database
 class Placeholder(Enum):
     NOW = "now"
     ASK_THE_MODEL = "ask the model"
+
+
+class FaultKind(Enum):
+    RACE = auto()
+    CRASH = auto()
+    RESEND = auto()
 
 
 #: As an argument of ``call``: the judge's clock at that moment, in Unix seconds.
@@ -34,7 +40,7 @@ class WaitStep:
 class CallStep:
     args: tuple[Any, ...]
     returns: Any = Placeholder.ASK_THE_MODEL
-    fault: str | None = None
+    fault: FaultKind | None = None
     change: Callable[[Database], None] | None = None
 
 
@@ -70,17 +76,17 @@ def together(first: CallStep, second: CallStep) -> TogetherStep:
 
 def crash(during: CallStep) -> CallStep:
     """Kill the client between each two commands. The call must take effect whole or not at all."""
-    return replace(_plain(during), fault="crash")
+    return replace(_plain(during), fault=FaultKind.CRASH)
 
 
 def resend(during: CallStep) -> CallStep:
     """Deliver each request twice, as after a lost reply. The call must take effect once."""
-    return replace(_plain(during), fault="resend")
+    return replace(_plain(during), fault=FaultKind.RESEND)
 
 
 def meanwhile(during: CallStep, change: Callable[[Database], None]) -> CallStep:
     """Let another client make ``change(db)`` between each two commands. Neither may be lost."""
-    return replace(_plain(during), fault="race", change=change)
+    return replace(_plain(during), fault=FaultKind.RACE, change=change)
 
 
 def _plain(step: object) -> CallStep:

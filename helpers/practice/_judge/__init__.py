@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from helpers.practice._judge.run_mutants import MutationReport, mutate
     from helpers.practice._judge.show_verdict import verdict_html, verdict_text
     from helpers.practice._judge.validate_master import advised_parts, validate
-    from helpers.practice._judge.verdict import Status, Verdict
+    from helpers.practice._judge.verdict import Status, Verdict, builtin_exception
 
 __all__ = [
     "Executed",
@@ -30,6 +30,7 @@ __all__ = [
     "Verdict",
     "advised_parts",
     "answer",
+    "builtin_exception",
     "cost_of",
     "mutate",
     "validate",

@@ -10,7 +10,7 @@ from helpers._backends import BackendError, LocalServer, RealDatabase, find_serv
 from helpers._system import STARTUP_SECONDS, Child, ChildEnded
 from helpers.practice._authoring import load_master
 from helpers.practice._judge.run_answer import JudgeAddress, answer
-from helpers.practice._judge.verdict import NEEDS_REAL_SERVER, PYTHON_STATE, Status, Verdict
+from helpers.practice._judge.verdict import Mistake, Status, Verdict
 
 
 class Judge:
@@ -47,7 +47,7 @@ class Judge:
             explain,
             every_check,
         )
-        if verdict.mistake == PYTHON_STATE:
+        if verdict.mistake == Mistake.PYTHON_STATE:
             self._stateful = function, verdict
         elif self._stateful and self._stateful[0] is function and verdict.counterexample:
             return self._stateful[1]  # Its variables still hold what the last check put there.
@@ -200,10 +200,10 @@ class NotebookJudge(GradingJudge):
 
 
 def _may_depend_on_the_server(verdict: Verdict) -> bool:
-    if verdict.mistake in ("endless loop", PYTHON_STATE):  # These are in the answer's Python.
-        return False
+    if verdict.mistake in (Mistake.ENDLESS_LOOP, Mistake.PYTHON_STATE):
+        return False  # These are in the answer's Python.
     has_failed = verdict.status in (Status.FAILED, Status.ERROR, Status.TIMED_OUT)
-    return has_failed or verdict.mistake == NEEDS_REAL_SERVER
+    return has_failed or verdict.mistake == Mistake.NEEDS_REAL_SERVER
 
 
 class _JudgeLost(Exception):

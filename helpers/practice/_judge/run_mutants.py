@@ -19,7 +19,7 @@ from helpers.practice._authoring import (
     mutants_of,
 )
 from helpers.practice._judge.judge import Judge
-from helpers.practice._judge.verdict import Status
+from helpers.practice._judge.verdict import Mistake, Status
 
 #: A mutant's loops are stopped by a count, because on a busy machine time would stop a right one.
 MAX_TURNS = 20_000
@@ -70,7 +70,7 @@ def mutate(
         function = _function(name, mutants[name, label])
         verdict = judge.check(master.path, name, function, seed, explain=False)
         passed = verdict.status is Status.PASSED
-        if verdict.status is Status.JUDGE_FAILURE or verdict.mistake == "too slow":
+        if verdict.status is Status.JUDGE_FAILURE or verdict.mistake == Mistake.TOO_SLOW:
             report.problems.append(f"{verdict.exercise} could not judge {label}: {verdict.message}")
         elif passed != ((name, label) in listed):
             what = "passes" if passed else "lists as equivalent, but fails"

@@ -1,13 +1,9 @@
 """What the judge decides, as plain data."""
 
+import builtins
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Self
-
-#: The ``mistake`` of a verdict that was not reached, because it takes a real server to reach it.
-NEEDS_REAL_SERVER = "needs a real server"
-#: The ``mistake`` of an answer that behaves differently when a case is run again.
-PYTHON_STATE = "depends on state outside Redis"
 
 
 class Status(StrEnum):
@@ -18,6 +14,20 @@ class Status(StrEnum):
     TIMED_OUT = "timed out"
     #: No fault of the answer's: a grader leaves the mark blank.
     JUDGE_FAILURE = "judge failure"
+
+
+class Mistake(StrEnum):
+    """The values of ``Verdict.mistake`` that code acts on. Any other value is only shown."""
+
+    WRONG_RESULT = "wrong result"
+    WRONG_DATA = "wrong data"
+    ENDLESS_LOOP = "endless loop"
+    PROCESS_ENDED = "process ended"
+    TOO_SLOW = "too slow"
+    #: The answer behaves differently when a case is run again.
+    PYTHON_STATE = "depends on state outside Redis"
+    #: No verdict was reached, because the embedded server cannot run the answer.
+    NEEDS_REAL_SERVER = "needs a real server"
 
 
 @dataclass
@@ -59,7 +69,18 @@ class Verdict:
     #: What the master says about the failed check. It may not apply to this answer's mistake.
     about_check: str = ""
 
+    @property
+    def exception(self) -> type[BaseException] | None:
+        """The class of the built-in exception that the answer raised, if that is its mistake."""
+        return builtin_exception(self.mistake) if self.status is Status.ERROR else None
+
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
         example = data["counterexample"] and Counterexample(**data["counterexample"])
         return cls(**{**data, "status": Status(data["status"]), "counterexample": example})
+
+
+def builtin_exception(name: str) -> type[BaseException] | None:
+    """An exception comes from a student's process as a name. This gives its class."""
+    found = getattr(builtins, name, None)
+    return found if isinstance(found, type) and issubclass(found, BaseException) else None

@@ -19,7 +19,7 @@ from helpers.practice._judge.messages import LOOPBACK, Channel, Disconnected
 from helpers.practice._judge.process.checker import AnswerChecker
 from helpers.practice._judge.process.mistakes import PYTHON_LOCK_ADVICE, waits_for_python_lock
 from helpers.practice._judge.process.server import Server
-from helpers.practice._judge.verdict import NEEDS_REAL_SERVER, Status, Verdict
+from helpers.practice._judge.verdict import Mistake, Status, Verdict
 
 MAX_MEMORY_BYTES = 1_000_000_000
 
@@ -75,7 +75,7 @@ class _Process:
             return Verdict(self._checker.id, Status.NOT_ATTEMPTED, text, "not attempted", advice)
         options = request["seed"], request["hidden"], request["every_check"]
         verdict = self._checker.run(clients, str(source), *options)
-        if verdict.mistake == "endless loop" and verdict.counterexample:
+        if verdict.mistake == Mistake.ENDLESS_LOOP and verdict.counterexample:
             with suppress(OSError, Disconnected, TypeError, ValueError):
                 control.socket.settimeout(timeout)
                 control.send("where")
@@ -114,7 +114,8 @@ def _unless_past_a_limit(verdict: Verdict, server: Server) -> Verdict:
         "Solve it with the lesson's commands, or check again with a real server at hand: "
         "`keeping-score get-redis` fetches one."
     )
-    return Verdict(verdict.exercise, Status.JUDGE_FAILURE, message, NEEDS_REAL_SERVER, advice)
+    status, mistake = Status.JUDGE_FAILURE, Mistake.NEEDS_REAL_SERVER
+    return Verdict(verdict.exercise, status, message, mistake, advice)
 
 
 def _accept(listener: socket.socket, token: str, stack: ExitStack) -> Channel:

@@ -12,6 +12,7 @@ from helpers.practice._authoring import (
     Check,
     Database,
     Exercise,
+    FaultKind,
     GivenStep,
     Placeholder,
     Raises,
@@ -27,7 +28,7 @@ from helpers.practice._judge.process import limits
 from helpers.practice._judge.process.exceptions import failure_for
 from helpers.practice._judge.process.failure import CaseFailure, UnsupportedValue
 from helpers.practice._judge.process.remote import AnswerSession, RemoteCall
-from helpers.practice._judge.verdict import Status
+from helpers.practice._judge.verdict import Mistake, Status
 
 #: Past this many steps two racing calls simply take turns, so that a lock's holder gets to finish.
 RACED_STEPS = 12
@@ -59,7 +60,8 @@ class CaseRun:
         self._steps_shown: list[str] = []
         self._log: list[list[str]] = []
         self._calls: list[RemoteCall] = []
-        self._fault = self._printed = ""
+        self._fault: FaultKind | None = None
+        self._printed = ""
         self._keys: set[str] = set()
         #: Locks that a call held when it crashed or lost a reply. Their TTL would release them.
         self._abandoned: set[bytes] = set()
@@ -158,21 +160,21 @@ class CaseRun:
             ]
         if self._exercise.layout == "fixed":
             self._keys.update(*(db for db, _ in possibilities))
-        if fault == "crash":
+        if fault == FaultKind.CRASH:
             possibilities += [(db, []) for db in self._states]
         else:
             self._refuse_exceptions(possibilities)
-            if fault != "resend":  # What a resent call returns is not pinned down.
+            if fault != FaultKind.RESEND:  # What a resent call returns is not pinned down.
                 possibilities = self._with_right_results(possibilities)
         self._states = self._with_right_contents([db for db, _ in possibilities])
         if not fault:
             for call in self._calls:
                 limits.enforce_on_call(self._check, call, self._states[0])
-        if len(steps) == 1 and fault != "crash":
+        if len(steps) == 1 and fault != FaultKind.CRASH:
             self._steps_shown.append(f"    → {show(self._calls[0].result)}")
 
-    def _race(self) -> str:
-        turn, fault = self._calls[0], ""
+    def _race(self) -> FaultKind | None:
+        turn, fault = self._calls[0], None
         while running := [call for call in self._calls if not call.finished]:
             ready = [call for call in running if call.awaited_lock is None] or running
             staying = turn if turn in ready else ready[0]
@@ -180,33 +182,33 @@ class CaseRun:
             past_bound = sum(call.steps for call in self._calls) >= RACED_STEPS
             turn = others[0] if others and (past_bound or self._choose()) else staying
             if any(call.steps for call in running if call is not turn):
-                self._fault = fault = "race"
+                self._fault = fault = FaultKind.RACE
             turn.step()
         return fault
 
-    def _run_alone(self, step: CallStep) -> str:
-        call, planned, fault = self._calls[0], step.fault, ""
+    def _run_alone(self, step: CallStep) -> FaultKind | None:
+        call, planned, fault = self._calls[0], step.fault, None
         while not call.finished:
             if step.change and call.steps and not fault and self._choose():
                 self._interfere(step.change)
-                self._fault = fault = "race"
-            if planned == "crash" and call.steps and self._choose():
+                self._fault = fault = FaultKind.RACE
+            if planned == FaultKind.CRASH and call.steps and self._choose():
                 call.add_note("the client crashes here")
                 self._steps_shown[-1] += "    (crashes part way)"
                 call.kill()
                 self._abandoned |= call.claimed
-                return "crash"
+                return FaultKind.CRASH
             if (lock := call.awaited_lock) and lock in self._abandoned:
                 call.add_note("the client waits until the lock expires")
                 self._session.server.execute("judge", [b"DEL", lock])
                 self._abandoned.remove(lock)
             # redis-py never resends under WATCH: it raises WatchError.
-            may_resend = planned == "resend" and call.at_new_request and not call.watching
+            may_resend = planned == FaultKind.RESEND and call.at_new_request and not call.watching
             if may_resend and not fault and self._choose():
                 call.deliver_unanswered()
                 self._abandoned |= call.claimed
                 self._steps_shown[-1] += "    (one request is sent twice)"
-                fault = "resend"
+                fault = FaultKind.RESEND
             call.step()
         return fault
 
@@ -270,7 +272,7 @@ class CaseRun:
             return right
         complaint = next((answer for answer in answers[0] if isinstance(answer, str)), "")
         failure = CaseFailure(
-            "wrong result", complaint or "The result is not what the exercise asks for."
+            Mistake.WRONG_RESULT, complaint or "The result is not what the exercise asks for."
         )
         shown = dict.fromkeys(_show_results(results) for _, results in possibilities)
         failure.example.expected = "\n— or —\n".join(shown)

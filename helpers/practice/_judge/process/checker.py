@@ -30,7 +30,7 @@ from helpers.practice._judge.process.mistakes import FAULTS, NO_RETRY, Rewrite, 
 from helpers.practice._judge.process.remote import AnswerSession
 from helpers.practice._judge.process.server import Server
 from helpers.practice._judge.run_answer import running_here
-from helpers.practice._judge.verdict import PYTHON_STATE, Status, Verdict
+from helpers.practice._judge.verdict import Mistake, Status, Verdict
 
 # Budgets count runs, not seconds, so that a busy machine reaches the same verdict.
 MAX_SCHEDULES = 100
@@ -44,7 +44,7 @@ DIAGNOSIS_CASES = 8
 DIAGNOSIS_CASES_WITH_FAULTS = 3
 #: All the checks together may take this many times the timeout for one call.
 TOTAL_TIMEOUT_FACTOR = 10
-_CANNOT_RUN_AGAIN = ("endless loop", "process ended", "too slow")
+_CANNOT_RUN_AGAIN = (Mistake.ENDLESS_LOOP, Mistake.PROCESS_ENDED, Mistake.TOO_SLOW)
 
 Case = list[Step]
 
@@ -154,7 +154,7 @@ class AnswerChecker:
             if time.monotonic() > self._deadline:
                 seconds = TOTAL_TIMEOUT_FACTOR * self.timeout
                 text = f"Checking took over {seconds:g} s, and was stopped."
-                return run.described(CaseFailure("too slow", text, Status.TIMED_OUT))
+                return run.described(CaseFailure(Mistake.TOO_SLOW, text, Status.TIMED_OUT))
             schedules += ([*run.choices[:at], 1] for at in range(len(schedule), len(run.choices)))
             if not schedules:
                 return None
@@ -207,7 +207,7 @@ class AnswerChecker:
             "calls, Python's clock, or a random number. Other processes cannot see your variables, "
             "so keep in Redis what must be remembered."
         )
-        return self._verdict(failure, PYTHON_STATE, advice)
+        return self._verdict(failure, Mistake.PYTHON_STATE, advice)
 
     def _shrink(self, failure: CaseFailure, draw: Draw, case: Case) -> tuple[CaseFailure, Case]:
         # The answer has failed by now, so a time limit here changes only how small the case gets.
@@ -223,7 +223,7 @@ class AnswerChecker:
                 continue
             tried.add(tuple(smaller._record))
             found = self._explore(smaller_case)
-            if found and found.kind in ("endless loop", "process ended"):
+            if found and found.kind in (Mistake.ENDLESS_LOOP, Mistake.PROCESS_ENDED):
                 return found, smaller_case
             if found and (found.kind, found.fault) == (failure.kind, failure.fault):
                 failure, draw, case = found, smaller, smaller_case
@@ -280,7 +280,7 @@ class AnswerChecker:
 
     def _verdict(self, failure: CaseFailure, label: str = "", advice: str = "") -> Verdict:
         check = self._check
-        if not label and failure.kind in ("wrong result", "wrong data"):
+        if not label and failure.kind in (Mistake.WRONG_RESULT, Mistake.WRONG_DATA):
             label = f"{failure.kind}: {check.title}"
         return Verdict(
             self.id,

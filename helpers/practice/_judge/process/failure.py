@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from helpers.practice._authoring import FaultKind
 from helpers.practice._judge.verdict import Counterexample, Status
 
 
@@ -20,8 +21,8 @@ class CaseFailure(Exception):
     commands: list[list[bytes]] = field(default_factory=list)
     #: The keys that the case was given, or should have made.
     keys: set[str] = field(default_factory=set)
-    #: "race", "crash" or "resend", if one had happened by then.
-    fault: str = ""
+    #: The fault that had happened by then, if any.
+    fault: FaultKind | None = None
     #: The keys that the server held, if it was the stored data that differed.
     stored: set[str] = field(default_factory=set)
     #: The last thing that a call did was to have its transaction refused.

@@ -4,6 +4,7 @@ from helpers.practice._authoring import Bits, Check, Database, Sketch, ZSet, sam
 from helpers.practice._judge.process.failure import CaseFailure
 from helpers.practice._judge.process.metering import Executed, cost_of, leaves
 from helpers.practice._judge.process.remote import RemoteCall
+from helpers.practice._judge.verdict import Mistake
 
 
 def enforce_on_call(check: Check, call: RemoteCall, db: Database) -> None:
@@ -85,7 +86,9 @@ def difference(model: Database, db: Database, ttl_slack: float) -> tuple[str, Ca
     for key in sorted(model):
         wanted, found = model.ttl(key), db.ttl(key)
         if not same_stored(model[key], db[key]):
-            return key, CaseFailure("wrong data", f"The key {key} holds the wrong data afterwards.")
+            return key, CaseFailure(
+                Mistake.WRONG_DATA, f"The key {key} holds the wrong data afterwards."
+            )
         if wanted is not None and found is None:
             return key, _no_ttl(key)
         if found is not None and (wanted is None or abs(wanted - found) > ttl_slack):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from difflib import get_close_matches
 from typing import Any, Protocol
 
-from helpers.practice._authoring import Raises, is_number, same
+from helpers.practice._authoring import FaultKind, Raises, is_number, same
 from helpers.practice._judge.process.exceptions import PIPELINE_ADVICE
 from helpers.practice._judge.process.failure import CaseFailure, UnsupportedValue
 from helpers.practice._judge.process.metering import Command
@@ -16,17 +16,17 @@ Rewrite = Callable[[Command], Command]
 Diagnosis = tuple[str, str]
 
 FAULTS = {
-    "race": (
+    FaultKind.RACE: (
         "race",
         "This case passes when one client runs at a time. Another client can run between any two "
         "of your commands, so what you read may be out of date when you act on it.",
     ),
-    "crash": (
+    FaultKind.CRASH: (
         "not crash-safe",
         "The client crashed between two commands and left the job half done. "
         "Commands that belong together must reach Redis as one atomic step.",
     ),
-    "resend": (
+    FaultKind.RESEND: (
         "not retry-safe",
         "A request arrived twice and the call did not take effect exactly once. "
         "Noticing a repeat and doing the work must be one atomic step.",

@@ -13,7 +13,7 @@ from helpers.practice._judge.messages import Channel, Disconnected
 from helpers.practice._judge.process.failure import CaseFailure, UnsupportedValue
 from helpers.practice._judge.process.metering import Command, Executed
 from helpers.practice._judge.process.server import Server
-from helpers.practice._judge.verdict import Status
+from helpers.practice._judge.verdict import Mistake, Status
 
 MAX_ROUND_TRIPS = 1000
 # Housekeeping that no other client can observe. It is not counted, raced or shown.
@@ -180,7 +180,7 @@ class RemoteCall:
             raise _endless(f"Your function was still running after {seconds:g} s.") from None
         except Disconnected:
             text = "The Python process that ran your function has ended."
-            raise CaseFailure("process ended", text, Status.ERROR) from None
+            raise CaseFailure(Mistake.PROCESS_ENDED, text, Status.ERROR) from None
         self._requests += 1
         if self._requests > MAX_ROUND_TRIPS:
             failure = _endless(
@@ -219,7 +219,7 @@ class RemoteCall:
 
 
 def _endless(message: str) -> CaseFailure:
-    return CaseFailure("endless loop", f"{message} It was stopped.", Status.TIMED_OUT)
+    return CaseFailure(Mistake.ENDLESS_LOOP, f"{message} It was stopped.", Status.TIMED_OUT)
 
 
 def _for_redis_py(reply: Any) -> Any:
