@@ -1,18 +1,17 @@
 """Waiting in order for a connection. redis-py raises when its pool is used up, and has no queue."""
 
-import asyncio
 import math
 import os
 import threading
 import time
 from collections import OrderedDict
 from collections.abc import Iterator
-from concurrent.futures import Future, wait
+from concurrent.futures import Future
 from contextvars import ContextVar
 from typing import Any, Self
 from weakref import WeakKeyDictionary
 
-import redis
+import redis.asyncio
 from redis.exceptions import MaxConnectionsError
 
 from .client import Client, unwrap
@@ -78,7 +77,7 @@ def _pool_size(client: Client) -> int:
 
 
 class Turn:
-    """One command's turn at a pool, for ``with`` or ``async with``.
+    """One command's place in a pool's queue, which it holds for a ``with`` block.
 
     It waits while the commands ahead get replies. It raises ``MaxConnectionsError`` when none has
     for ``POOL_WAIT_SECONDS``, or at the caller's ``deadline``.
@@ -92,24 +91,6 @@ class Turn:
         self._place = self._queue.join()
 
     def __enter__(self) -> Self:
-        if self._place is not None:
-            try:
-                for seconds in self._waits(self._place):
-                    wait([self._place], seconds)
-            except BaseException:
-                self._queue.leave(self._place)
-                raise
-        return self
-
-    async def __aenter__(self) -> Self:
-        if self._place is not None:
-            try:
-                place = asyncio.wrap_future(self._place)
-                for seconds in self._waits(self._place):
-                    await asyncio.wait([place], timeout=seconds)
-            except BaseException:
-                self._queue.leave(self._place)
-                raise
         return self
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
@@ -117,8 +98,15 @@ class Turn:
             self._queue.replies += 1
         self._queue.leave(self._place)
 
-    async def __aexit__(self, failure: type[BaseException] | None, *_: object) -> None:
-        self.__exit__(failure)
+    def waits(self) -> Iterator[tuple[Future, float]]:
+        """Until the turn comes, yield a future to wait for, and the most seconds to wait."""
+        replies = None
+        while self._place is not None and not self._place.done():
+            seconds_left = deadline.get() - time.monotonic()
+            if seconds_left <= 0 or replies == self._queue.replies:
+                raise MaxConnectionsError("Too many connections, and none became free in time")
+            replies = self._queue.replies
+            yield self._place, min(POOL_WAIT_SECONDS, seconds_left)
 
     def pause_before_retry(self) -> float:
         """The pool was full although this is our turn. Nothing says when it has room, so poll."""
@@ -128,12 +116,3 @@ class Turn:
         if waited >= POOL_WAIT_SECONDS or now >= deadline.get():
             raise MaxConnectionsError("Too many connections, and none became free in time")
         return min(0.001 + waited / 10, 0.05)
-
-    def _waits(self, place: Future) -> Iterator[float]:
-        replies = None
-        while not place.done():
-            seconds_left = deadline.get() - time.monotonic()
-            if seconds_left <= 0 or replies == self._queue.replies:
-                raise MaxConnectionsError("Too many connections, and none became free in time")
-            replies = self._queue.replies
-            yield min(POOL_WAIT_SECONDS, seconds_left)

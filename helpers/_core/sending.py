@@ -13,9 +13,9 @@ import asyncio
 import sys
 import time
 from collections.abc import Callable, Iterator
+from concurrent import futures
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import partial
 from types import MethodType
 from typing import Any
 from weakref import WeakSet
@@ -35,8 +35,8 @@ from .client import CLUSTERS, Client, unwrap
 Command = tuple[Any, ...]
 
 _NODE_UNAVAILABLE = (redis.ConnectionError, ClusterDownError, SlotNotCoveredError)
-_REDIS_PY_GLOBALS = vars(redis.client)
-_hooked: WeakSet[Client] = WeakSet()
+_CLIENT_MODULES = ("redis.client", "redis.asyncio.client")
+_hooked: WeakSet[Any] = WeakSet()
 _writing = ContextVar("writing", default=False)
 
 
@@ -61,6 +61,8 @@ def in_turn(r: Client, work: Callable[..., Any], *args: Any) -> Any:
         except MaxConnectionsError:
             pass
     with pools.Turn(r) as turn:
+        for place, seconds in turn.waits():
+            futures.wait([place], seconds)
         while True:
             try:
                 return work(*args)
@@ -71,7 +73,9 @@ def in_turn(r: Client, work: Callable[..., Any], *args: Any) -> Any:
 async def send_async(r: Client, *command: Any, once: bool = True) -> Any:
     """:func:`send` for an asyncio client."""
     # Tasks always queue, because redis-py 7's full pool raises an ordinary ConnectionError.
-    async with pools.Turn(r) as turn:
+    with pools.Turn(r) as turn:
+        for place, seconds in turn.waits():
+            await asyncio.wait([asyncio.wrap_future(place)], timeout=seconds)
         while True:
             try:
                 return await _execute_async(r, command, once)
@@ -81,13 +85,13 @@ async def send_async(r: Client, *command: Any, once: bool = True) -> Any:
 
 def _execute(r: Client, command: Command, once: bool, options: dict) -> Any:
     try:
-        if _is_unmodified(r):
+        if type(r) is redis.Redis and r.connection is None and _is_unmodified(r):
             return _on_borrowed_connection(r, command, once, options)
         if not once:
             return r.execute_command(*command, **options)
         if isinstance(unwrap(r), CLUSTERS):
             return _to_cluster(r, command, options)
-        with _no_resending(unwrap(r), _parse_response):
+        with _no_resending(r, redis.Redis, _with_hook):
             return r.execute_command(*command, **options)
     except _NoReply as lost:
         raise OutcomeUnknown(*lost.args) from lost.__cause__
@@ -99,7 +103,7 @@ async def _execute_async(r: Client, command: Command, once: bool) -> Any:
             return await r.execute_command(*command)
         if isinstance(unwrap(r), CLUSTERS):
             return await _to_cluster_async(r, command)
-        with _no_resending(unwrap(r), _parse_response_async):
+        with _no_resending(r, redis.asyncio.Redis, _with_async_hook):
             return await r.execute_command(*command)
     except _NoReply as lost:
         raise OutcomeUnknown(*lost.args) from lost.__cause__
@@ -120,13 +124,12 @@ def _stop_if_reply_lost(error: BaseException, earlier: BaseException | None) -> 
 
 
 def _is_unmodified(r: Client) -> bool:
-    """False if a tracing library has replaced ``execute_command``, and so must see each command."""
+    """False if ``execute_command`` was replaced, as by a tracing library or a proxy."""
     method = r.execute_command
     return (
-        type(r) is redis.Redis
-        and type(method) is MethodType
-        and method.__func__.__globals__ is _REDIS_PY_GLOBALS
-        and r.connection is None
+        type(method) is MethodType
+        and method.__self__ is r
+        and method.__func__.__globals__["__name__"] in _CLIENT_MODULES
     )
 
 
@@ -152,11 +155,15 @@ def _on_borrowed_connection(r: Client, command: Command, once: bool, options: di
 
 
 @contextmanager
-def _no_resending(client: Client, hook: Any) -> Iterator[None]:
-    """Hook the client's ``parse_response``. The hook stays, and does nothing outside this block."""
-    if client not in _hooked:
-        client.parse_response = partial(hook, client.parse_response)
-        _hooked.add(client)
+def _no_resending(r: Client, client_class: type, with_hook: Callable) -> Iterator[None]:
+    """Hook the client's ``parse_response``. The hook stays, and does nothing outside this block.
+
+    A replaced ``execute_command`` may call another client, so then the class is hooked too.
+    """
+    for owner in [r] if _is_unmodified(r) else [unwrap(r), client_class]:
+        if owner not in _hooked:
+            owner.parse_response = with_hook(owner.parse_response)
+            _hooked.add(owner)
     token = _writing.set(True)
     try:
         yield
@@ -164,24 +171,30 @@ def _no_resending(client: Client, hook: Any) -> Iterator[None]:
         _writing.reset(token)
 
 
-def _parse_response(original: Any, *args: Any, **options: Any) -> Any:
-    earlier = sys.exception()
-    try:
-        return original(*args, **options)
-    except Exception as error:
-        if _writing.get():
-            _stop_if_reply_lost(error, earlier)
-        raise
+def _with_hook(parse_response: Callable) -> Callable:
+    def hooked(*args: Any, **options: Any) -> Any:
+        earlier = sys.exception()
+        try:
+            return parse_response(*args, **options)
+        except (redis.RedisError, OSError) as error:
+            if _writing.get():
+                _stop_if_reply_lost(error, earlier)
+            raise
+
+    return hooked
 
 
-async def _parse_response_async(original: Any, *args: Any, **options: Any) -> Any:
-    earlier = sys.exception()
-    try:
-        return await original(*args, **options)
-    except Exception as error:
-        if _writing.get():
-            _stop_if_reply_lost(error, earlier)
-        raise
+def _with_async_hook(parse_response: Callable) -> Callable:
+    async def hooked(*args: Any, **options: Any) -> Any:
+        earlier = sys.exception()
+        try:
+            return await parse_response(*args, **options)
+        except (redis.RedisError, OSError) as error:
+            if _writing.get():
+                _stop_if_reply_lost(error, earlier)
+            raise
+
+    return hooked
 
 
 def _to_cluster(r: Client, command: Command, options: dict, last_try: bool = False) -> Any:

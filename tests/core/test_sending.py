@@ -193,6 +193,37 @@ def test_a_traced_client_sees_a_write_and_still_sends_it_once(lossy, monkeypatch
         assert client.get("n") == b"1"  # The application's own commands keep their retries.
 
 
+@pytest.mark.parametrize("library", [redis, redis.asyncio])
+@pytest.mark.parametrize("how", ["replaced", "overridden"])
+def test_a_client_that_calls_another_client_still_sends_a_write_once(lossy, library, how):
+    r, other = lossy.client(library), lossy.client(library)
+    if how == "replaced":
+        r.execute_command = other.execute_command
+    else:
+
+        class Proxy(type(r)):
+            def execute_command(self, *command, **options):
+                return other.execute_command(*command, **options)
+
+        r.__class__ = Proxy
+
+    def check(write, read):
+        lossy.lose(0)
+        with pytest.raises(OutcomeUnknown):
+            write()
+        lossy.lose(0)
+        assert read() == b"1"  # The application's own commands keep their retries.
+
+    if library is redis:
+        with r, other:
+            check(lambda: send(r, "INCR", "n"), lambda: other.get("n"))
+    else:
+        with asyncio.Runner() as loop:
+            check(lambda: loop.run(send_async(r, "INCR", "n")), lambda: loop.run(other.get("n")))
+            for client in (r, other):
+                loop.run(client.aclose())
+
+
 def test_a_wrapper_that_hides_its_client_is_refused(real):
     with pytest.raises(TypeError, match="sending a write twice"):
         Leaderboard(SimpleNamespace(execute_command=real.execute_command), "arcade")
