@@ -133,7 +133,7 @@ def test_the_learners_tests_fail_without_deduplication(service, capsys):
 def test_the_app_is_the_code_that_the_lesson_builds(service):
     [lesson] = [path for path in lessons() if number_of(path) == "13"]
     cells = "\n".join(cell.source for cell in code_cells(read_notebook(lesson)))
-    for name in ["Award", "add_award", "read_top"]:
+    for name in ["NewAward", "add_award", "read_top"]:
         assert repr(own_app.show("scoreboard.py", name)) in cells
     assert "helpers" not in service.read_text(encoding="utf-8")
 

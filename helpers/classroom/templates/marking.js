@@ -5,7 +5,7 @@ const progress = document.querySelector("#progress");
 const saveButton = document.querySelector("#save");
 let storageWorks = true;
 
-class Answer {
+class AnswerCard {
   constructor(element) {
     this.data = element.dataset;
     this.given = JSON.parse(this.data.given);
@@ -86,7 +86,7 @@ class Answer {
   }
 }
 
-const answers = [...document.querySelectorAll("article")].map((element) => new Answer(element));
+const answers = [...document.querySelectorAll("article")].map((element) => new AnswerCard(element));
 
 function showProgress(message = "") {
   for (const answer of answers) {

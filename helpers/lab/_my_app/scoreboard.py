@@ -18,7 +18,7 @@ from fastapi.responses import FileResponse, JSONResponse, StreamingResponse
 from pydantic import BaseModel, Field
 
 
-class Award(BaseModel):
+class NewAward(BaseModel):
     id: str = Field(min_length=1, max_length=64)
     player: str = Field(min_length=1, max_length=32)
     points: int = Field(ge=1, le=1000)
@@ -114,7 +114,7 @@ def create_app(url=None, name="puffin", clock=time.time):
         return JSONResponse(advice, 503, {"Retry-After": "1"})
 
     @app.post("/awards")
-    async def give(award: Award):
+    async def give(award: NewAward):
         wait = await seconds_to_wait(r, name, award, clock())
         if wait > 0:
             raise HTTPException(429, "Too many awards", {"Retry-After": str(wait)})
