@@ -58,7 +58,7 @@ class Dashboard:
         self._r = check_client(r)
         self._name = checks.text("name", name)
         self._calendar = Calendar(tz, keep_days, clock)
-        self._options = Options(key("orders", (name,), "options"), **self._calendar.settings)
+        self._options = Options(r, key("orders", (name,), "options"), 0, **self._calendar.settings)
         self._manifest = key("orders", (name,), "manifest")
         # One name means one hash tag, so on a cluster a single node holds all four.
         self.visitors = Visitors(r, name, tz, keep_days=keep_days, clock=clock)
@@ -145,7 +145,7 @@ class Dashboard:
     @contextmanager
     def _same_options(self) -> Iterator[None]:
         """Each figure guards its own keys. This also covers a figure that has none yet."""
-        self._options.check(self._r)
+        self._options.check()
         yield
         with suppress(*REDIS_FAILURES, ValueError):  # The write is done, so it must not raise.
-            self._options.claim(self._r)
+            self._options.claim()

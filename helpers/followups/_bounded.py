@@ -9,6 +9,7 @@ from .._core.client import Client, as_text, check_client
 from .._core.entry import Entry, rank
 from .._core.keys import key
 from .._core.lua import Script
+from .._core.options import Options
 from .._core.shares import (
     MAX_FINGERPRINT_BYTES,
     MAX_HORIZON,
@@ -24,7 +25,6 @@ from .._core.times import DAY, HOUR, ClockFn, check_clock, current_second
 from .._core.windows import (
     MAX_TOP,
     READ_RANGE,
-    BoardOptions,
     bucket_start,
     bucket_starts,
     check_window,
@@ -68,7 +68,7 @@ class BoundedTrending:
         self._prefix = key("bounded", (self.name,), self.capacity)
         self._ttl = DAY + self.skew
         options = key("bounded", (self.name,), "options")
-        self._options = BoardOptions(r, options, self._ttl, capacity=self.capacity)
+        self._options = Options(r, options, self._ttl, capacity=self.capacity)
 
     def record(self, shares: Iterable[Share]) -> list[Outcome]:
         """Count shares in their own hours, and say what became of each, as ``Trending`` does."""

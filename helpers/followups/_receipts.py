@@ -9,10 +9,11 @@ from .._core.batches import batch, steps
 from .._core.client import Client, check_client
 from .._core.keys import key
 from .._core.lua import EVICTION_LUA, Script
+from .._core.options import Options
 from .._core.sending import in_turn
 from .._core.shares import check_share
 from .._core.times import ClockFn, check_clock, current_second, garbage_ttl
-from .._core.windows import CHECK_KEY, READ_RANGE, BoardOptions, check_window
+from .._core.windows import CHECK_KEY, READ_RANGE, check_window
 from ..trending import Outcome, Share, Trending
 from ._spread import SpreadTrending
 
@@ -46,7 +47,7 @@ class Receipts:
         self._ttl = int(garbage_ttl(self._longest + board.skew, clock))
         # A second object with a shorter window would throw away receipts that are still good.
         options = key("receipts", (self._name,), "options")
-        self._options = BoardOptions(r, options, self._ttl, longest_window=self._longest)
+        self._options = Options(r, options, self._ttl, longest_window=self._longest)
 
     def record(self, user: checks.Id, share: Share) -> Outcome:
         """Count one user's share, and return the board's outcome."""

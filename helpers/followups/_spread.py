@@ -10,8 +10,9 @@ from .._core import checks
 from .._core.batches import batch
 from .._core.entry import Entry, rank
 from .._core.keys import key
+from .._core.options import Options
 from .._core.shares import check_share, check_shares
-from .._core.windows import MAX_TOP, BoardOptions
+from .._core.windows import MAX_TOP
 from ..trending import Outcome, Share, Trending
 
 MAX_LANES = 64
@@ -43,7 +44,7 @@ class SpreadTrending:
         self.windows, self.horizon, self.skew = main.windows, main.horizon, main.skew
         self._lane_names = ",".join(quote(lane.name) for lane in self._lanes)
         options, ttl = key("spread", (main.name,), "options"), 2 * (self.windows[-1] + self.skew)
-        self._options = BoardOptions(main.client, options, ttl, lanes=self._lane_names)
+        self._options = Options(main.client, options, ttl, lanes=self._lane_names)
 
     def record(self, shares: Iterable[Share]) -> list[Outcome]:
         """Count shares, and say what became of each, as ``Trending`` does."""

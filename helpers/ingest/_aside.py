@@ -46,13 +46,13 @@ class SetAside:
         self.keep = checks.whole("keep", keep, MAX_POLL, 1_000_000)
         parts = ("manifest", "counts", "seen", "messages")
         self._keys = [key("aside", (name,), part) for part in parts]
-        self._options = Options(key("aside", (name,), "options"), keep=self.keep)
+        self._options = Options(r, key("aside", (name,), "options"), keep=self.keep)
 
     def add(self, rejected: Sequence[Rejected]) -> None:
         """Set messages aside. Only the first 2,000 bytes of a body are kept."""
         rows = [_row(message) for message in rejected]
         for step in steps(rows, PER_STEP):
-            self._options.claim(self._r)
+            self._options.claim()
             words = [word for row in step for word in row]
             SET_ASIDE(self._r, self._keys, [self.keep, *words])
 

@@ -16,6 +16,7 @@ from .._core.client import Client, as_text, check_client
 from .._core.entry import Entry, rank
 from .._core.keys import key
 from .._core.lua import EVICTION_LUA, Script
+from .._core.options import Options
 from .._core.sending import send
 from .._core.shares import (
     MAX_FINGERPRINT_BYTES,
@@ -34,7 +35,6 @@ from .._core.times import DAY, HOUR, ClockFn, check_clock, current_second, garba
 from .._core.windows import (
     CHECK_KEY,
     READ_RANGE,
-    BoardOptions,
     bucket_start,
     bucket_starts,
     check_window,
@@ -112,7 +112,7 @@ class SketchedTrending:
         self._prefix = key("sketch", (self.name,), f"{self.width}x{self.depth}")
         self._ttl = int(garbage_ttl(self.windows[-1] + self.skew + 1, clock))
         self._grid = {"width": str(self.width), "depth": str(self.depth)}
-        self._options = BoardOptions(
+        self._options = Options(
             r,
             key("sketch", (self.name,), "options"),
             self._ttl,

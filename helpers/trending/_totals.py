@@ -12,6 +12,7 @@ from .._core.client import Client, check_client
 from .._core.entry import Entry, rank_replies
 from .._core.keys import key
 from .._core.lua import EVICTION_LUA, Script
+from .._core.options import Options
 from .._core.sending import send
 from .._core.shares import (
     MAX_HORIZON,
@@ -26,7 +27,7 @@ from .._core.shares import (
     with_fingerprint,
 )
 from .._core.times import ClockFn, check_clock, garbage_ttl, read_clock
-from .._core.windows import MAX_TOP, BoardOptions, check_window, check_windows
+from .._core.windows import MAX_TOP, check_window, check_windows
 from ._replica import read_without_writing
 
 MAX_SHARDS = 1024
@@ -78,7 +79,7 @@ class Trending:
         self.skew = checks.whole("skew", skew, 0, MAX_SKEW)
         self.shards = checks.whole("shards", shards, 1, MAX_SHARDS)
         self._ttl = int(garbage_ttl(2 * max(*self.windows, self.horizon) + self.skew, clock))
-        self._options = BoardOptions(
+        self._options = Options(
             r,
             key("trending", (self.name,), "options"),
             self._ttl,

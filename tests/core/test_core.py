@@ -81,10 +81,10 @@ def test_an_error_names_a_file_and_its_own_line(real, tmp_path, flags, call, pla
 
 
 def test_the_first_write_decides_the_options(any_client):
-    first, other = Options("record", days=7), Options("record", days=None)
-    other.check(any_client)
-    first.claim(any_client)
-    Options("record", days=7).claim(any_client)
+    first, other = (Options(any_client, "record", days=days) for days in (7, None))
+    other.check()
+    first.claim()
+    Options(any_client, "record", days=7).claim()
     for ask in (other.claim, other.check):
         with pytest.raises(ValueError, match=r"^this name is in use with days=7, not days=None"):
-            ask(any_client)
+            ask()
