@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from helpers._backends.embedded import EmbeddedServer, embedded_client
     from helpers._backends.errors import BackendError, RefusedCommand
     from helpers._backends.fetching import fetch_redis
-    from helpers._backends.real import RealDatabase
     from helpers._backends.real._cluster import shared_cluster
+    from helpers._backends.real._database import RealDatabase
     from helpers._backends.relay import Relay, RelayClient
     from helpers._backends.resp import (
         Error,

@@ -3,7 +3,7 @@
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
-from helpers._backends.real import RealDatabase
+from helpers._backends.real._database import RealDatabase
 from helpers._backends.servers import LocalServer, start_local
 from helpers._backends.terminal import write_server_info
 

@@ -72,35 +72,29 @@ def encode_resp3(reply: Any) -> bytes:
     return encode(reply.encode() if isinstance(reply, str) else reply)
 
 
-def _read_resp3(kind: bytes, rest: bytes, stream: BinaryIO) -> Any:
+def read(stream: BinaryIO) -> Any:
+    """One reply, in RESP2 or RESP3."""
+    line = stream.readline()
+    kind, rest = line[:1], line[1:-2]
+    if kind == b"_" or (kind in (b"$", b"*") and rest == b"-1"):
+        return None
     match kind:
-        case b"%":
-            return {read(stream): read(stream) for _ in range(int(rest))}
-        case b"~":
-            return [read(stream) for _ in range(int(rest))]
-        case b"=":
-            return stream.read(int(rest) + 2)[4:-2]
+        case b"+":
+            return SimpleString(rest.decode(errors="replace"))
+        case b"-":
+            return Error(rest.decode(errors="replace"))
+        case b":":
+            return int(rest)
         case b",":
             return float(rest)
         case b"#":
             return rest == b"t"
-    return None
-
-
-def read(stream: BinaryIO) -> Reply:
-    line = stream.readline()
-    kind, rest = line[:1], line[1:-2]
-    if kind in (b"%", b"~", b"=", b",", b"#", b"_"):
-        return _read_resp3(kind, rest, stream)
-    if kind in (b"+", b"-"):
-        return (SimpleString if kind == b"+" else Error)(rest.decode(errors="replace"))
-    if kind not in (b":", b"$", b"*"):
-        raise ConnectionError("the server closed the connection")
-    number = int(rest)
-    if kind == b":":
-        return number
-    if number < 0:
-        return None
-    if kind == b"$":
-        return stream.read(number + 2)[:-2]
-    return [read(stream) for _ in range(number)]
+        case b"$":
+            return stream.read(int(rest) + 2)[:-2]
+        case b"=":
+            return stream.read(int(rest) + 2)[4:-2]
+        case b"*" | b"~":
+            return [read(stream) for _ in range(int(rest))]
+        case b"%":
+            return {read(stream): read(stream) for _ in range(int(rest))}
+    raise ConnectionError("the server closed the connection")

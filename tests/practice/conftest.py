@@ -1,7 +1,6 @@
 import pytest
 
-from helpers._backends import LocalServer
-from helpers.practice._judge import Judge
+from helpers.practice._judge import GradingJudge, Judge
 from tests.support.programs import need_server
 
 
@@ -14,7 +13,9 @@ def judge():
 
 @pytest.fixture(scope="session")
 def real_judge(pytestconfig):
-    with LocalServer(need_server(pytestconfig)) as server, Judge(20, server) as judge:
+    need_server(pytestconfig)
+    with GradingJudge(timeout=20) as judge:
+        assert judge._port(), "the real server did not start"
         yield judge
 
 

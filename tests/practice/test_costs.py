@@ -10,7 +10,7 @@ LIBRARY = f"#!lua name=lib\nredis.register_function('count', function() {EVERYTH
 
 @pytest.fixture
 def server(either):
-    server = Server(either._real_server and either._real_server.port)
+    server = Server(either._port())
     server.reset()
     yield server
     server.close()

@@ -83,14 +83,6 @@ def test_retries_survive_the_race_and_fail_only_the_hidden_check(either, answer)
     assert "ways" in verdict.passed[1]
 
 
-def test_hidden_checks_can_be_skipped(judge):
-    def wasteful(r, points):
-        r.ping()
-        return add(r, points)
-
-    assert judge.check(FAULTS, "add", wasteful, hidden=False).status is Status.PASSED
-
-
 def test_a_lost_update_is_drawn(either):
     def racy(r, points):
         total = int(r.get("total") or 0) + points

@@ -74,8 +74,6 @@ class _Socket(Bitmaps, Corrections, Expiry, HyperLogLogs, Scripts):
 
 class _RedisPyConnection(FakeRedisConnection):
     def _connect(self) -> _Socket:
-        if not self._server.connected:
-            raise redis.ConnectionError("the embedded server is switched off")
         return _Socket(self._server, self.db, self._client_info)
 
 

@@ -9,8 +9,7 @@ from redis.exceptions import RedisClusterException
 from helpers._backends.errors import BackendError, RefusedCommand
 from helpers._backends.real._address import SECONDS_TO_ANSWER, Address
 from helpers._backends.real._database import PreparingConnection
-from helpers._backends.real._guard import SharedDatabaseGuard, shown_key
-from helpers._backends.real._lua import OWNED_KEYS
+from helpers._backends.real._guard import OWNED_KEYS, SharedDatabaseGuard, shown_key
 from helpers._core.client import Client
 
 _READ_ONLY_SUBCOMMANDS = (

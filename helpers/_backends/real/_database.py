@@ -9,11 +9,13 @@ import redis
 from helpers._backends import resp
 from helpers._backends.errors import RefusedCommand
 from helpers._backends.real._address import Address
-from helpers._backends.real._guard import SharedDatabaseGuard
-from helpers._backends.real._lua import DEADLINE_OFFSET, OWNED_KEYS, SWEEP
-from helpers._backends.real._rewriting import Rewriter
+from helpers._backends.real._guard import OWNED_KEYS, SharedDatabaseGuard
+from helpers._backends.real._rewriting import DEADLINE_OFFSET, Rewriter
 from helpers._core.client import Client
+from helpers._core.lua import Script
 from helpers._core.times import ClockFn
+
+_SWEEP = Script(__file__, "sweep.lua")
 
 
 class RealDatabase:
@@ -43,10 +45,10 @@ class RealDatabase:
         return self.address.client(connection_class=self._connection_class, **options)
 
     def session(self) -> resp.Session:
-        return _RealSession(self._connection_class(**self.address.options), self.address)
+        return _RawConnection(self._connection_class(**self.address.options), self.address)
 
     def link(self) -> resp.ServerLink:
-        return _RealLink(self._connection_class(**self.address.options), self.address)
+        return _RawConnection(self._connection_class(**self.address.options), self.address)
 
     def close(self) -> None:
         if self.guard:
@@ -67,7 +69,7 @@ class RealDatabase:
         now = self._now_ms()
         if now is not None and DEADLINE_OFFSET + now >= self._next_deadline:
             with self.address.explained():
-                soonest = SWEEP(
+                soonest = _SWEEP(
                     self._direct,
                     [OWNED_KEYS] if self.guard else [],
                     [DEADLINE_OFFSET // 2, DEADLINE_OFFSET + now],
@@ -99,14 +101,18 @@ class PreparingConnection(redis.connection.AbstractConnection):
         return super().pack_commands(self.database.prepare(words))
 
 
-class _RealSession:
-    """Reads replies itself, because redis-py forgets whether one was a status or a string."""
+class _RawConnection:
+    """A ``Session`` or a ``ServerLink``. One connection is used as only one of the two.
+
+    It reads replies itself, because redis-py forgets whether one was a status or a string.
+    """
 
     def __init__(self, connection: Any, address: Address) -> None:
         self._connection, self._address = connection, address
         with address.explained():
             connection.connect()
-        self._replies = connection._get_socket().makefile("rb")
+        self._socket = connection._get_socket()
+        self._replies = self._socket.makefile("rb")
 
     def execute(self, command: list[bytes]) -> resp.Reply:
         with self._address.explained():
@@ -115,18 +121,6 @@ class _RealSession:
             except RefusedCommand as refusal:
                 return resp.Error(f"ERR {refusal}")
             return resp.read(self._replies)
-
-    def close(self) -> None:
-        self._replies.close()
-        self._connection.disconnect()
-
-
-class _RealLink:
-    def __init__(self, connection: Any, address: Address) -> None:
-        self._connection = connection
-        with address.explained():
-            connection.connect()
-        self._socket = connection._get_socket()
 
     def send(self, command: list[bytes]) -> None:
         try:
@@ -146,4 +140,5 @@ class _RealLink:
         return bytes(data)
 
     def close(self) -> None:
+        self._replies.close()
         self._connection.disconnect()

@@ -11,9 +11,13 @@ import redis
 from helpers._backends.commands import HARMLESS_SUBCOMMANDS, SERVER_WIDE
 from helpers._backends.errors import BackendError, RefusedCommand
 from helpers._backends.real._address import SECONDS_TO_ANSWER, USE_EMBEDDED, Address
-from helpers._backends.real._lua import CLAIM, OWNED_KEYS, RECORD_KEYS
 from helpers._core.client import Client
+from helpers._core.lua import Script
 
+# The set of the names of the keys that the course made. It also shows that the course was here.
+OWNED_KEYS = "keeping-score:v1:keys"
+_CLAIM = Script(__file__, "claim.lua")
+_RECORD_KEYS = Script(__file__, "record_keys.lua")
 # FCALL is here because the commands inside a Function would not pass through guard.lua.
 REFUSED = SERVER_WIDE | {b"FLUSHALL", b"FUNCTION", b"FCALL", b"FCALL_RO"}
 _MAY_WRITE = {b"FLUSHDB", b"EVAL", b"EVALSHA"}
@@ -79,7 +83,7 @@ class SharedDatabaseGuard:
         self._subscription = None
 
     def check_keys(self, action: str = "count") -> None:
-        count, *example = CLAIM(self._r, [OWNED_KEYS], [action])
+        count, *example = _CLAIM(self._r, [OWNED_KEYS], [action])
         if count:
             keys = "1 key" if count == 1 else f"{count:,} keys"
             such_as = f" (such as {shown_key(example[0])})" if example else ""
@@ -99,7 +103,7 @@ class SharedDatabaseGuard:
         if keys or any(command[0].upper() in _MAY_WRITE for command in commands):
             self._keep_claim()
         # Asked anew each time: a FLUSHDB from outside may have deleted the record since.
-        if keys and (theirs := RECORD_KEYS(self._r, [OWNED_KEYS], list(keys))) is not None:
+        if keys and (theirs := _RECORD_KEYS(self._r, [OWNED_KEYS], list(keys))) is not None:
             raise RefusedCommand(
                 f"the course did not make {shown_key(theirs)}, so it will not change it."
             )
@@ -132,24 +136,19 @@ class SharedDatabaseGuard:
         if name == b"XGROUP":
             return command[2:3]
         if name not in self._commands:
-            self._commands[name] = self._ask(b"INFO", name)[0]
+            # As bytes, the name COMMAND misses redis-py's reply parsers.
+            self._commands[name] = self._r.execute_command(b"COMMAND", b"INFO", name)[0]
         if self._commands[name] is None:
             return []
         _, _, flags, first, last, step, *_ = self._commands[name]
         if b"write" not in flags:
             return []
-        if b"movablekeys" in flags:
-            return self._ask(b"GETKEYS", *command)
-        return command[first : last + 1 or None : step] if first else []
-
-    def _ask(self, *question: bytes) -> list[Any]:
+        if b"movablekeys" not in flags:
+            return command[first : last + 1 or None : step] if first else []
         try:
-            # As bytes, the name misses redis-py's reply parsers.
-            return list(self._r.execute_command(b"COMMAND", *question))
+            return list(self._r.execute_command(b"COMMAND", b"GETKEYS", *command))
         except redis.ResponseError:
-            if question[0] == b"GETKEYS":
-                return []  # A malformed command. The server says so when it arrives.
-            raise
+            return []  # A malformed command. The server says so when it arrives.
 
 
 def shown_key(key: bytes) -> str:

@@ -6,10 +6,15 @@ Only requests change. Replies stay the same, so pipelines and transactions work 
 import hashlib
 
 from helpers._backends.real._guard import REFUSED
-from helpers._backends.real._lua import DEADLINE_OFFSET, one_line
+from helpers._core.lua import Script
+
+# With a clock, a key due at t is told to expire at t plus this: about a thousand years, in ms.
+DEADLINE_OFFSET = 32_000_000_000_000
 
 _REFUSED_IN_LUA = ",".join(f"{name.decode()}=true" for name in sorted(REFUSED))
-_LAYERS = one_line("frozen_time.lua", "guard.lua", "layers.lua")
+_LINES = Script(__file__, "frozen_time.lua", "guard.lua", "layers.lua").source.splitlines()
+# One line with no comments, so that a script after it keeps its own line numbers.
+_LAYERS = " ".join(line.strip() for line in _LINES if not line.strip().startswith("--"))
 _PRELUDE = (
     f"local redis = (function() {_LAYERS} "
     f"return layered({DEADLINE_OFFSET}, {{{_REFUSED_IN_LUA}}}) end)() "

@@ -14,24 +14,33 @@ from helpers.practice._authoring.steps import Step
 Function = Callable[..., Any]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Check:
+    """One check. The fields after ``advice`` are the options of ``Exercise.check``."""
+
     generate: Callable[[Draw], Iterable[Step]]
     title: str
     advice: str
-    hidden: bool
-    cases: int
-    round_trips: int | None
-    max_commands: int | None
-    max_fetched: int | None
-    max_bytes: int | None
-    fetch_only_result: bool
-    max_keys: int | None
-    max_members: int | None
-    max_ttl: float | None
-    forbid: frozenset[str]
-    inspect: Callable[[Database], str | None] | None
+    hidden: bool = False
+    cases: int = 20
     weight: float = 1
+    round_trips: int | None = None
+    max_commands: int | None = None
+    max_fetched: int | None = None
+    max_bytes: int | None = None
+    fetch_only_result: bool = False
+    max_keys: int | None = None
+    max_members: int | None = None
+    max_ttl: float | None = None
+    forbid: Iterable[str] = ()
+    inspect: Callable[[Database], str | None] | None = None
+
+    def __post_init__(self) -> None:
+        checks.whole("cases", self.cases, low=1)
+        checks.positive("weight", self.weight)
+        if isinstance(self.forbid, str):
+            raise TypeError("forbid must be a list of command names, not one string")
+        self.forbid = frozenset(command.upper() for command in self.forbid)
 
 
 def _prose(name: str, text: object) -> str:
@@ -140,38 +149,12 @@ class Exercise:
 
         return register(function) if function else register
 
-    def check(
-        self,
-        function: Function | None = None,
-        *,
-        hidden: bool = False,
-        cases: int = 20,
-        weight: float = 1,
-        round_trips: int | None = None,
-        max_commands: int | None = None,
-        max_fetched: int | None = None,
-        max_bytes: int | None = None,
-        fetch_only_result: bool = False,
-        max_keys: int | None = None,
-        max_members: int | None = None,
-        max_ttl: float | None = None,
-        forbid: Iterable[str] = (),
-        inspect: Callable[[Database], str | None] | None = None,
-    ) -> Function:
+    def check(self, function: Function | None = None, **options: Any) -> Function:
         """Decorate a generator that takes a ``Draw`` and yields the steps of one case.
 
         The docstring's first line names what is checked, and the rest is advice for whoever fails.
-        The limits hold for each call. ``inspect`` gets what the server holds after each call, and
-        returns a complaint or ``None``. ``weight`` is its share of the points in an assignment.
+        The page "Writing exercises" lists the ``options``, such as ``round_trips=1``.
         """
-        checks.whole("cases", cases, low=1)
-        if not isinstance(weight, int | float) or not 0 < weight < float("inf"):
-            raise ValueError(f"weight must be a number above 0, not {weight!r}")
-        if isinstance(forbid, str):
-            raise TypeError("forbid must be a list of command names, not one string")
-        banned = frozenset(command.upper() for command in forbid)
-        fetching = (round_trips, max_commands, max_fetched, max_bytes, fetch_only_result)
-        limits = (*fetching, max_keys, max_members, max_ttl)
 
         def register(function: Function) -> Function:
             title, _, advice = (function.__doc__ or "").strip().partition("\n")
@@ -180,9 +163,7 @@ class Exercise:
                     f"a check of {self.name} needs a docstring that says what it checks"
                 )
             title, advice = title.rstrip("."), " ".join(advice.split())
-            self._checks.append(
-                Check(function, title, advice, hidden, cases, *limits, banned, inspect, weight)
-            )
+            self._checks.append(Check(function, title, advice, **options))
             return function
 
         return register(function) if function else register

@@ -69,8 +69,6 @@ class _ConnectionToJudge(redis.Connection):
     def _decoded(self, reply: Any) -> Any:
         if isinstance(reply, list):
             return [self._decoded(item) for item in reply]
-        if isinstance(reply, dict):
-            return {self._decoded(key): self._decoded(item) for key, item in reply.items()}
         return self.encoder.decode(reply)
 
 

@@ -16,14 +16,12 @@ from helpers.practice._judge.verdict import Mistake, Status, Verdict
 class Judge:
     """One warm judge process, started when first needed and again after it was killed.
 
-    ``timeout`` is the seconds that one call of an answer may take. With ``real_server``, which
-    the judge empties for every case, commands go there in place of the embedded server.
-    One thread at a time may use a judge.
+    ``timeout`` is the seconds that one call of an answer may take. One thread at a time may use
+    a judge. This class judges on the embedded server.
     """
 
-    def __init__(self, timeout: float = 3, real_server: LocalServer | None = None) -> None:
+    def __init__(self, timeout: float = 3) -> None:
         self.timeout = timeout
-        self._real_server = real_server
         self._process: Child | None = None
         self._stateful: tuple[object, Verdict] | None = None
 
@@ -33,20 +31,12 @@ class Judge:
         name: str,
         function: Callable[..., Any] | None,
         seed: int | str = 0,
-        hidden: bool = True,
         explain: bool = True,
         every_check: bool = False,
     ) -> Verdict:
         """Judge a function that lives in this process."""
-        verdict = self.check_remote(
-            master,
-            name,
-            lambda address: answer(address, function),
-            seed,
-            hidden,
-            explain,
-            every_check,
-        )
+        start_answer = partial(answer, function=function)
+        verdict = self.check_remote(master, name, start_answer, seed, explain, every_check)
         if verdict.mistake == Mistake.PYTHON_STATE:
             self._stateful = function, verdict
         elif self._stateful and self._stateful[0] is function and verdict.counterexample:
@@ -59,14 +49,13 @@ class Judge:
         name: str,
         start_answer: Callable[[JudgeAddress], object],
         seed: int | str = 0,
-        hidden: bool = True,
         explain: bool = True,
         every_check: bool = False,
     ) -> Verdict:
         """Judge a function that lives anywhere on this machine.
 
         ``start_answer(address)`` must make sure that ``answer(address, function)`` runs in the
-        function's process. It may wait or return at once. ``hidden=False`` skips the hidden checks.
+        function's process. It may wait or return at once.
         ``explain=False`` gives the first failure as it is, without the time it takes to shrink it.
         ``every_check`` goes on after a failure, for partial credit, and runs hidden checks last.
         """
@@ -76,21 +65,16 @@ class Judge:
             "master": str(loaded.path),
             "name": name,
             "seed": seed,
-            "hidden": hidden,
             "explain": explain,
             "every_check": every_check,
             "timeout": self.timeout,
             "port": self._port(),
         }
         try:
-            self._send(request)
-            reply = self._receive()
-            if "address" in reply:
-                start_answer(reply["address"])
-                reply = self._receive()
-        except _JudgeLost as lost:
+            reply = self._ask(request, start_answer)
+        except (ChildEnded, OSError) as error:
             self.close()
-            message = f"The judge {lost}"
+            message = f"The judge {_how_it_failed(error)}".strip()
             return Verdict(loaded.id_of(name), Status.JUDGE_FAILURE, message, "judge failure")
         except BaseException:
             self.close()  # It is part way through a check that nobody will finish.
@@ -102,12 +86,13 @@ class Judge:
     def start(self) -> None:
         """Start the process, if it is not running, without waiting for it."""
         if not (self._process and self._process.is_running):
-            self._stop_process()
             env = {**os.environ, "PYTHONHASHSEED": "0"}
             self._process = Child("helpers.practice._judge.process", str(os.getpid()), env=env)
 
     def close(self) -> None:
-        self._stop_process()
+        if self._process:
+            self._process.close()
+            self._process = None
 
     def __enter__(self) -> Self:
         return self
@@ -117,37 +102,21 @@ class Judge:
 
     def _port(self) -> int | None:
         """The port of the real server for the next check, or None for the embedded server."""
-        return self._real_server.port if self._real_server else None
+        return None
 
-    def _stop_process(self) -> None:
-        if self._process:
-            self._process.close()
-            self._process = None
-
-    def _send(self, request: dict[str, Any]) -> None:
-        try:
-            self.start()
-        except OSError as error:
-            raise _JudgeLost(f"could not be reached: {error}") from error
+    def _ask(self, request: object, start_answer: Callable[[JudgeAddress], object]) -> Any:
+        self.start()
         assert self._process
         self._process.send(request)
-
-    def _receive(self) -> dict[str, Any]:
-        assert self._process
-        try:
-            return self._process.receive(STARTUP_SECONDS + 20 * self.timeout)
-        except ChildEnded as ended:
-            raise _JudgeLost(f"stopped unexpectedly. {ended}".strip()) from None
-        except TimeoutError:
-            raise _JudgeLost("did not answer in time.") from None
+        while "address" in (reply := self._process.receive(STARTUP_SECONDS + 20 * self.timeout)):
+            start_answer(reply["address"])
+        return reply
 
 
 class GradingJudge(Judge):
     """Judges on a private real server where one is installed, and otherwise on the embedded one."""
 
-    def __init__(self, timeout: float = 3) -> None:
-        super().__init__(timeout)
-        self._own_server: LocalServer | None = None
+    _own_server: LocalServer | None = None
 
     def close(self) -> None:
         super().close()
@@ -206,5 +175,9 @@ def _may_depend_on_the_server(verdict: Verdict) -> bool:
     return has_failed or verdict.mistake == Mistake.NEEDS_REAL_SERVER
 
 
-class _JudgeLost(Exception):
-    pass
+def _how_it_failed(error: Exception) -> str:
+    if isinstance(error, ChildEnded):
+        return f"stopped unexpectedly. {error}"
+    if isinstance(error, TimeoutError):
+        return "did not answer in time."
+    return f"could not be reached: {error}"

@@ -8,13 +8,12 @@ from numbers import Integral, Real
 from typing import Any
 from zoneinfo import ZoneInfo
 
-import redis
-from redis.exceptions import ExecAbortError, NoScriptError
+from redis.connection import DefaultParser
+
+from helpers._backends import Error, SimpleString
 
 LOOPBACK = "127.0.0.1"
 MAX_MESSAGE_BYTES = 8_000_000
-# The error replies that redis-py itself acts on.
-_ERRORS = {"NoScriptError": NoScriptError, "ExecAbortError": ExecAbortError}
 
 
 class NotPlainData(TypeError):
@@ -44,8 +43,10 @@ def pack(value: Any) -> Any:
         return {"date": value.isoformat()}
     if isinstance(value, timedelta):
         return {"timedelta": value.total_seconds()}
-    if isinstance(value, redis.RedisError):
-        return {"error": [type(value).__name__, str(value)]}
+    if isinstance(value, SimpleString):
+        return pack(value.text.encode())
+    if isinstance(value, Error):
+        return {"error": value.text}
     raise NotPlainData(type(value).__name__)
 
 
@@ -70,8 +71,8 @@ def unpack(value: Any) -> Any:
             return date.fromisoformat(text)
         case {"timedelta": seconds}:
             return timedelta(seconds=seconds)
-        case {"error": [name, message]}:
-            return _ERRORS.get(name, redis.ResponseError)(message)
+        case {"error": text}:
+            return DefaultParser.parse_error(text)  # The exception that redis-py would raise.
     raise ValueError("unknown kind of value")
 
 

@@ -73,8 +73,7 @@ class _Process:
             text = f"There is no function called {request['name']} yet."
             advice = "Run the cell that defines it, then check again."
             return Verdict(self._checker.id, Status.NOT_ATTEMPTED, text, "not attempted", advice)
-        options = request["seed"], request["hidden"], request["every_check"]
-        verdict = self._checker.run(clients, str(source), *options)
+        verdict = self._checker.run(clients, str(source), request["seed"], request["every_check"])
         if verdict.mistake == Mistake.ENDLESS_LOOP and verdict.counterexample:
             with suppress(OSError, Disconnected, TypeError, ValueError):
                 control.socket.settimeout(timeout)

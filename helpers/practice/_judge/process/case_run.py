@@ -50,12 +50,8 @@ class CaseRun:
         self, exercise: Exercise, check: Check, session: AnswerSession, schedule: Sequence[int] = ()
     ) -> None:
         self.choices: list[int] = []
-        self._exercise, self._check, self._session, self._schedule = (
-            exercise,
-            check,
-            session,
-            schedule,
-        )
+        self._exercise, self._check, self._session = exercise, check, session
+        self._schedule = schedule
         self._states = [Database()]
         self._steps_shown: list[str] = []
         self._log: list[list[str]] = []

@@ -64,16 +64,12 @@ class AnswerChecker:
         self._runs = 0
         self._cut_short = False
 
-    def run(
-        self, clients: list[Channel], source: str, seed: object, hidden: bool, every_check: bool
-    ) -> Verdict:
+    def run(self, clients: list[Channel], source: str, seed: object, every_check: bool) -> Verdict:
         name, self._seed = self._exercise.name, seed
         self.has_return, self.takes_client = returns_a_value(source), self._exercise._takes_client
         self._session = AnswerSession(self.server, clients, self.takes_client)
         self._deadline = time.monotonic() + TOTAL_TIMEOUT_FACTOR * self.timeout
-        checks = [(at, c) for at, c in enumerate(self._exercise._checks) if hidden or not c.hidden]
-        if not checks:
-            raise ValueError(f"{name} has no visible check")
+        checks = list(enumerate(self._exercise._checks))
         if every_check:  # An answer that has met hidden inputs could show them in a later failure.
             checks.sort(key=lambda pair: pair[1].hidden)
         for at, check in checks:

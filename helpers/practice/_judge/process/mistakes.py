@@ -42,6 +42,7 @@ PYTHON_LOCK_ADVICE = (
     "in different processes, which do not share that lock. Remove it, and make the work atomic in "
     "Redis."
 )
+_CURSOR_INDEX = {b"SCAN": 1, b"SSCAN": 2, b"HSCAN": 2, b"ZSCAN": 2}
 _DESCENDING_COMMANDS = {b"ZRANK": b"ZREVRANK", b"ZPOPMIN": b"ZPOPMAX"}
 
 
@@ -206,15 +207,10 @@ def _one_shorter(start: int, end: int) -> tuple[int, int]:
 
 def _without_repeats(command: Command) -> Command:
     """The judge's cursor holds the position at which the next page begins."""
-    at = _cursor_index(command)
-    if not at or not command[at].isdigit() or int(command[at]) == 0:
+    at = _CURSOR_INDEX.get(command[0].upper(), len(command))
+    if at >= len(command) or not command[at].isdigit() or int(command[at]) == 0:
         return command
     return [*command[:at], b"%d" % (int(command[at]) + 1), *command[at + 1 :]]
-
-
-def _cursor_index(command: Command) -> int:
-    at = {b"SCAN": 1, b"SSCAN": 2, b"HSCAN": 2, b"ZSCAN": 2}.get(command[0].upper(), 0)
-    return at if at < len(command) else 0
 
 
 def _computes_an_end(commands: list[Command]) -> bool:

@@ -5,8 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from redis.exceptions import ExecAbortError, NoScriptError, ResponseError
-
 from helpers._backends import Error, SimpleString, format_command, format_reply
 from helpers.practice._authoring import Raises, clip
 from helpers.practice._judge.messages import Channel, Disconnected
@@ -18,6 +16,7 @@ from helpers.practice._judge.verdict import Mistake, Status
 MAX_ROUND_TRIPS = 1000
 # Housekeeping that no other client can observe. It is not counted, raced or shown.
 _UNCOUNTED = (b"SCRIPT", b"FUNCTION", b"UNWATCH")
+_UNLOADED = ("NOSCRIPT", "ERR Function not found")
 _ABORTED = "aborted: a watched key changed"
 
 
@@ -146,11 +145,12 @@ class RemoteCall:
             self.executed += self._session.server.executed
             self.was_aborted = name == b"EXEC" and reply is None
             self._note_claim(command, reply)
-            self.round_trips += not self._counted
+            if not self._counted:
+                self.round_trips += 1
             self._counted = True
 
     def _note_claim(self, command: Command, reply: Any) -> None:
-        key = None if reply == b"QUEUED" else _key_to_claim(command)
+        key = None if reply == SimpleString("QUEUED") else _key_to_claim(command)
         self._refused_key = None if reply else key
         if key and reply and {b"EX", b"PX"} & {word.upper() for word in command[3:]}:
             self.claimed.add(key)
@@ -160,8 +160,8 @@ class RemoteCall:
         self._log.append(entry)
         rewrite = self._session.rewrite
         server = self._session.server
-        raw_reply = server.execute(self._connection, (rewrite or list)(command))
-        entry[2], reply = format_reply(raw_reply), _for_redis_py(raw_reply)
+        reply = server.execute(self._connection, (rewrite or list)(command))
+        entry[2] = format_reply(reply)
         if command[0].upper() == b"EXEC" and reply is None:
             entry[2] = _ABORTED
         if command[0].upper() in _UNCOUNTED or _is_unloaded(reply):
@@ -222,19 +222,8 @@ def _endless(message: str) -> CaseFailure:
     return CaseFailure(Mistake.ENDLESS_LOOP, f"{message} It was stopped.", Status.TIMED_OUT)
 
 
-def _for_redis_py(reply: Any) -> Any:
-    if isinstance(reply, list):
-        return [_for_redis_py(item) for item in reply]
-    if isinstance(reply, Error):
-        code, _, text = reply.text.partition(" ")
-        kinds = {"ERR": ResponseError, "NOSCRIPT": NoScriptError, "EXECABORT": ExecAbortError}
-        return kinds[code](text) if code in kinds else ResponseError(reply.text)
-    return reply.text.encode() if isinstance(reply, SimpleString) else reply
-
-
 def _is_unloaded(reply: Any) -> bool:
-    no_function = isinstance(reply, Exception) and "Function not found" in str(reply)
-    return no_function or isinstance(reply, NoScriptError)
+    return isinstance(reply, Error) and reply.text.startswith(_UNLOADED)
 
 
 def _is_command(words: Any) -> bool:
