@@ -42,42 +42,4 @@ if TYPE_CHECKING:
     )
     from helpers._backends.terminal import cli_options, find_cli, notebook_servers
 
-__all__ = [
-    "LOOPBACK",
-    "REFUSED_IN_CHECKS",
-    "STREAMING",
-    "Backend",
-    "BackendError",
-    "EmbeddedServer",
-    "Error",
-    "LocalCluster",
-    "LocalSentinel",
-    "LocalServer",
-    "RealDatabase",
-    "RefusedCommand",
-    "Relay",
-    "RelayClient",
-    "Reply",
-    "ServerLink",
-    "Session",
-    "SimpleString",
-    "blocking_timeout",
-    "cli_options",
-    "embedded_client",
-    "encode",
-    "encode_resp3",
-    "fetch_redis",
-    "fetched_folder",
-    "fetched_program",
-    "find_cli",
-    "find_server",
-    "format_command",
-    "format_reply",
-    "free_port",
-    "notebook_servers",
-    "shared_cluster",
-    "start_local",
-    "wait_until",
-]
-
 __getattr__, __dir__ = lazy_names(__name__)

@@ -1,7 +1,7 @@
 """A contract for lint-imports: no package imports another's private modules.
 
-A package whose own name starts with an underscore offers its ``__all__``, and keeps its modules.
-The modules of ``_core`` are for everyone.
+A package whose own name starts with an underscore offers the names in its ``__init__.py``, and
+keeps its modules. The modules of ``_core`` are for everyone.
 """
 
 from importlinter import Contract, ContractCheck, output

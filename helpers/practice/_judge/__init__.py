@@ -17,25 +17,4 @@ if TYPE_CHECKING:
     from helpers.practice._judge.validate_master import advised_parts, validate
     from helpers.practice._judge.verdict import Status, Verdict, builtin_exception
 
-__all__ = [
-    "Executed",
-    "GradingJudge",
-    "Judge",
-    "JudgeAddress",
-    "MeteredSession",
-    "MutationReport",
-    "NotebookJudge",
-    "Server",
-    "Status",
-    "Verdict",
-    "advised_parts",
-    "answer",
-    "builtin_exception",
-    "cost_of",
-    "mutate",
-    "validate",
-    "verdict_html",
-    "verdict_text",
-]
-
 __getattr__, __dir__ = lazy_names(__name__)
