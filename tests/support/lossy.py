@@ -1,16 +1,16 @@
 """A loopback proxy in front of a test's own server or cluster, which can lose one reply."""
 
-import select
 import socket
-import threading
-from contextlib import suppress
+from functools import partial
 
 import redis
 import redis.asyncio
 
-LOOPBACK = "127.0.0.1"
+from helpers._backends import LOOPBACK, Relay, encode
+
 # What a client says to set itself up, as opposed to what it was asked to send.
 SETTING_UP = {b"HELLO", b"CLIENT", b"CLUSTER", b"COMMAND", b"READONLY", b"ASKING", b"PING"}
+NOTHING_RAN = (b"-NOSCRIPT", b"-MOVED", b"-ASK")
 
 
 class Lossy:
@@ -19,12 +19,8 @@ class Lossy:
     def __init__(self, server):
         self.is_cluster = hasattr(server, "nodes")
         ports = [node.port for node in getattr(server, "nodes", [server])]
-        self._listeners = {port: socket.create_server((LOOPBACK, 0), backlog=256) for port in ports}
-        self._ports = {port: each.getsockname()[1] for port, each in self._listeners.items()}
-        self._links = []
+        self._relays = {port: Relay(partial(self._serve, port)) for port in ports}
         self.lose(None)
-        for port in ports:
-            threading.Thread(target=self._accept, args=(port,), daemon=True).start()
 
     def lose(self, after, *, late=False):
         """With ``late``, the connection stays open and the reply never comes."""
@@ -32,57 +28,54 @@ class Lossy:
 
     def client(self, library=redis, **options):
         """A client with every option left alone. ``library`` may be ``redis.asyncio``."""
-        port = next(iter(self._ports.values()))
+        port = next(iter(self._relays.values())).port
         if not self.is_cluster:
             return library.Redis(host=LOOPBACK, port=port, **options)
         return library.RedisCluster(LOOPBACK, port, address_remap=self._remap, **options)
 
     def hang_up(self):
         """Close every connection, as a server does to idle ones."""
-        while self._links:
-            with suppress(OSError):
-                self._links.pop().shutdown(socket.SHUT_RDWR)
+        for relay in self._relays.values():
+            relay.disconnect_all()
 
     def __enter__(self):
         return self
 
     def __exit__(self, *_):
-        for listener in self._listeners.values():
-            with suppress(OSError):
-                listener.shutdown(socket.SHUT_RDWR)
-            listener.close()
-        self.hang_up()
+        for relay in self._relays.values():
+            relay.close()
 
     def _remap(self, address):
-        return LOOPBACK, self._ports.get(address[1], address[1])
+        relay = self._relays.get(address[1])
+        return (LOOPBACK, relay.port) if relay else address
 
-    def _accept(self, port):
-        with suppress(OSError):
-            while True:
-                near, _ = self._listeners[port].accept()
-                self._links.append(near)
-                threading.Thread(target=self._relay, args=(near, port), daemon=True).start()
-
-    def _relay(self, near, port):
-        with suppress(OSError), near, socket.create_connection((LOOPBACK, port)) as far:
-            for end in (near, far):
-                end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            counts = asking = muted = False
-            while True:
-                source = select.select([near, far], [], [])[0][0]
-                if not (data := source.recv(1 << 20)):
-                    return
-                if source is near:
+    def _serve(self, port, client):
+        counts = asking = muted = False
+        with _ServerSocket() as server:
+            server.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            server.connect((LOOPBACK, port))
+            for message in client.messages(server):
+                if isinstance(message, list):
                     if not asking:
-                        counts, asking = data.split(b"\r\n", 3)[2].upper() not in SETTING_UP, True
-                    far.sendall(data)
+                        counts, asking = message[0].upper() not in SETTING_UP, True
+                    server.sendall(encode(message))
                     continue
-                if asking and counts and not data.startswith((b"-NOSCRIPT", b"-MOVED", b"-ASK")):
+                if asking and counts and not message.startswith(NOTHING_RAN):
                     muted = self.replies == self._after
                     self.replies += 1
                     self.lost |= muted
                 asking = False
                 if not muted:
-                    near.sendall(data)
+                    client.send(message)
                 elif not self._late:
+                    server.shutdown(socket.SHUT_WR)
+                    while server.recv(65_536):  # Let the server finish the rest of a pipeline.
+                        pass
                     return
+
+
+class _ServerSocket(socket.socket):
+    def receive(self):
+        if not (data := self.recv(65_536)):
+            raise ConnectionError("the server closed the connection")
+        return data
