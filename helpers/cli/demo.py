@@ -1,10 +1,10 @@
 """``keeping-score demo``: the whole trending pipeline, with a page that shows its boards."""
 
 import time
-import webbrowser
-from contextlib import ExitStack
 
 import click
+
+from helpers.cli._pages import no_browser_option, port_option, show
 
 __all__ = ["command"]
 
@@ -30,8 +30,8 @@ __all__ = ["command"]
 )
 @click.option("--consumers", type=click.IntRange(1, 16), default=2, help="Default: 2.")
 @click.option("--shards", type=click.IntRange(1, 64), default=4, help="Default: 4.")
-@click.option("--port", type=click.IntRange(0, 65_535), default=0, help="Default: any free one.")
-@click.option("--no-browser", is_flag=True, help="Print the address and open no browser.")
+@port_option
+@no_browser_option
 def command(
     kafka: str | None,
     cluster: str | None,
@@ -48,23 +48,16 @@ def command(
     from helpers._backends import BackendError
     from helpers.cli._demo.page import demo_app
     from helpers.cli._demo.pipeline import Pipeline
-    from helpers.lab import web
+
+    def watch() -> None:
+        time.sleep(0.2)  # On Windows, Ctrl+C interrupts a sleep but not a lock.
+        if pipeline.failure is not None:
+            raise click.ClickException(f"The pipeline stopped: {pipeline.failure}")
 
     try:
-        with ExitStack() as stack:
-            pipeline = stack.enter_context(Pipeline(kafka, cluster, rate, consumers, shards))
-            url = stack.enter_context(web.serve(demo_app(pipeline), port))
-            try:
-                click.echo(f"Queue: {pipeline.queue}\nRedis: {pipeline.redis}")
-                click.echo(f"The boards are at {url}/ until you press Ctrl+C.")
-                if not no_browser:
-                    webbrowser.open(url)
-                while pipeline.failure is None:
-                    time.sleep(0.2)  # On Windows, Ctrl+C interrupts a sleep but not a lock.
-            except KeyboardInterrupt:
-                click.echo("\nStopping...")
-            if pipeline.failure is not None:
-                raise click.ClickException(f"The pipeline stopped: {pipeline.failure}")
+        with Pipeline(kafka, cluster, rate, consumers, shards) as pipeline:
+            click.echo(f"Queue: {pipeline.queue}\nRedis: {pipeline.redis}")
+            show(demo_app(pipeline), port, no_browser, watch)
             pipeline.stop()
             click.echo(pipeline.summary())
     except (BackendError, OSError, RedisError, RedisClusterException) as error:

@@ -1,4 +1,4 @@
-"""``keeping-score project``: the final project's starter, and its checker."""
+"""``keeping-score project``: the final project's starter, its checker and its live page."""
 
 import json
 import os
@@ -9,11 +9,18 @@ from pathlib import Path
 import click
 
 from helpers import project
-from helpers._system import MANIFEST, work_folder, write_atomically
+from helpers._system import MANIFEST, ChildEnded, work_folder, write_atomically
+from helpers.cli._pages import no_browser_option, port_option, show
 
 __all__ = ["command"]
 
 REPORT_VERSION = 1
+_folder_argument = click.argument(
+    "folder",
+    metavar="[DIR]",
+    default=".",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+)
 
 
 @click.group("project")
@@ -35,12 +42,7 @@ def new(folder: Path, solution: bool) -> None:
 
 
 @command.command()
-@click.argument(
-    "folder",
-    metavar="[DIR]",
-    default=".",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-)
+@_folder_argument
 @click.option("--stage", "number", type=int, metavar="N", help="Check only this stage.")
 @click.option(
     "--json",
@@ -66,10 +68,9 @@ def check(
         raise click.UsageError(f"The stages are 1 to {len(project.STAGES)}.")
     if redis not in (None, "local"):
         raise click.UsageError("The checker empties its Redis, so --redis takes only 'local'.")
-    is_real = (redis or os.environ.get("COURSE_REDIS", "").strip()) == "local"
     results: list[project.Result] = []
     try:
-        with project.Checker(folder, is_real, timeout) as checker:
+        with project.Checker(folder, _is_local(redis), timeout) as checker:
             for stage in stages:
                 click.echo(f"Stage {stage.number:>2}  {stage.title} ... ", nl=False)
                 results.append(result := checker.check(stage))
@@ -92,6 +93,41 @@ def check(
         sys.exit(1)
     if number is None:
         click.echo(f"All {len(stages)} stages passed. Puffin Dash has a backend.")
+
+
+@command.command()
+@_folder_argument
+@port_option
+@no_browser_option
+def play(folder: Path, port: int, no_browser: bool) -> None:
+    """Send simulated players to the service in DIR, or here, and show its live boards."""
+    from helpers._backends import BackendError
+    from helpers.cli._pages.play import PlayPage
+
+    try:
+        with project.Checker(folder, _is_local()) as checker:
+            click.echo("Starting Redis and two workers...")
+            if not (result := checker.check(project.OPENING)).passed:
+                click.echo(f"\n{project.result_text(result)}\n")
+                raise click.ClickException(
+                    "To play, the service must start, take awards and show the top players. "
+                    "That is stages 1 to 3 of `keeping-score project check`."
+                )
+            checker.play()
+            page = PlayPage(checker)
+            while not page.state:
+                page.update()
+            show(page.app, port, no_browser, page.update)
+    except ChildEnded as error:
+        raise click.ClickException(f"The game stopped unexpectedly. {error}") from error
+    except (project.ProjectError, BackendError, OSError) as error:
+        raise click.ClickException(str(error)) from error
+    totals = "Awards: {acknowledged:,}. Points lost: {lost:,}. Points doubled: {doubled:,}."
+    click.echo(totals.format_map(page.state))
+
+
+def _is_local(option: str | None = None) -> bool:
+    return (option or os.environ.get("COURSE_REDIS", "").strip()) == "local"
 
 
 def _remember(folder: Path, results: "list[project.Result]") -> None:

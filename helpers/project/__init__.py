@@ -7,10 +7,12 @@ from helpers._system import lazy_names
 if TYPE_CHECKING:
     from helpers.project._check import Checker
     from helpers.project._folder import SETTINGS, ProjectError, project_files, write_project
+    from helpers.project._play.traffic import OPENING
     from helpers.project._result import Result, result_html, result_text
     from helpers.project._stages import STAGES, Stage
 
 __all__ = [
+    "OPENING",
     "SETTINGS",
     "STAGES",
     "Checker",

@@ -7,7 +7,7 @@ import time
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from helpers._backends import LocalServer, start_local
 from helpers._system import Child, ChildEnded
@@ -63,6 +63,16 @@ class Checker:
         if not result.passed:
             self.close()  # The next stage must not inherit a stuck worker or an endless script.
         return result
+
+    def play(self, button: str = "") -> None:
+        """Start the game, after ``OPENING`` has passed, or press one of its buttons."""
+        if process := self._process:
+            process.send({"button": button})
+
+    def game_state(self) -> dict[str, Any]:
+        """The game's next report. Raises ``TimeoutError`` or ``ChildEnded``."""
+        assert self._process
+        return self._process.receive(1)
 
     def close(self) -> None:
         self._process = None

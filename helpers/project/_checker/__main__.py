@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from dataclasses import asdict
+from typing import Any
 
 import psutil
 
@@ -15,6 +16,8 @@ from helpers.project._checker.build import run_build
 from helpers.project._checker.proxy import Proxy
 from helpers.project._checker.stage_run import run_stage
 from helpers.project._checker.workers import Worker, end_marked, strays
+from helpers.project._play.game import LiveGame
+from helpers.project._play.traffic import OPENING
 from helpers.project._stages import STAGES
 
 _MAX_MEMORY_BYTES = 1_000_000_000
@@ -28,11 +31,14 @@ def main() -> None:
     # Results get the pipe to themselves: a print in a script goes to stderr.
     pipe = os.fdopen(os.dup(1), "w", encoding="utf-8")
     os.dup2(2, 1)
-    wanted: queue.SimpleQueue[int] = queue.SimpleQueue()
+    wanted: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
+
+    def send(reply: dict[str, Any]) -> None:
+        print(json.dumps(reply), file=pipe, flush=True)
 
     def listen() -> None:
         for line in sys.stdin:
-            wanted.put(json.loads(line)["stage"])
+            wanted.put(json.loads(line))
         end_marked(mark, began)  # The owner has died.
         os._exit(0)
 
@@ -46,13 +52,14 @@ def main() -> None:
         threading.Thread(target=job, daemon=True).start()
     proxy = Proxy(Server(settings["port"]))
     workers = [Worker(at, settings["start"], folder, proxy.open(at), mark) for at in (0, 1)]
-    while True:
-        stage = STAGES[wanted.get() - 1]
+    while "stage" in (message := wanted.get()):
+        stage = [OPENING, *STAGES][message["stage"]]
         result = run_build(stage, build, folder, mark, patience) if build else None
         if not result:
             build, result = "", run_stage(stage, proxy, workers, patience, settings["explain"])
         reply = {"result": asdict(result), "strays": strays(mark, began), "build": build}
-        print(json.dumps(reply), file=pipe, flush=True)
+        send(reply)
+    LiveGame(proxy, workers, patience, wanted, send).run()
 
 
 if __name__ == "__main__":

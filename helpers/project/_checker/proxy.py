@@ -97,6 +97,11 @@ class Proxy:
             self._own.execute([b"SCRIPT", b"FLUSH"])
         self.is_away = False
 
+    def count_keys(self) -> Any:
+        """This also makes the embedded Redis free the keys that have expired."""
+        with self.lock:
+            return self._own.execute([b"DBSIZE"])
+
     def items_stored(self) -> Counter[bytes]:
         """Each key, plus its members. A string is an item for each kilobyte that it has begun."""
         sizes = {"zset": b"ZCARD", "set": b"SCARD", "hash": b"HLEN", "list": b"LLEN"}

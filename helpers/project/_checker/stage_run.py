@@ -129,7 +129,7 @@ def _failed(stage: Stage, case: Case, attempt: HistoryRun, limit_met: str) -> Re
     log = [
         f"{name} | {brief(click.unstyle(line))}"
         for name, lines in zip(NAMES, attempt.logs, strict=False)
-        for line in _own_lines(lines)[-_SHOWN_LOG_LINES:]
+        for line in own_lines(lines)[-_SHOWN_LOG_LINES:]
     ]
     commands = [_step(sent) for sent in attempt.sent if sent.counts or sent.words[0] == b"PING"]
     return Result(
@@ -146,7 +146,7 @@ def _failed(stage: Stage, case: Case, attempt: HistoryRun, limit_met: str) -> Re
     )
 
 
-def _own_lines(log: list[str]) -> list[str]:
+def own_lines(log: list[str]) -> list[str]:
     """In a traceback, the frames of Flask and redis-py would crowd out the learner's."""
     return _LIBRARY_FRAME.sub("", "".join(f"{line}\n" for line in log)).splitlines()
 

@@ -1,0 +1,1 @@
+"""The game that ``project play`` shows. It runs in the checker's process."""
