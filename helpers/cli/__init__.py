@@ -1,10 +1,11 @@
-"""The ``keeping-score`` command. Each public module here defines one subcommand, ``command``."""
+"""The ``keeping-score`` command. A module with no leading underscore defines a subcommand."""
 
 import pkgutil
 import sys
 from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -45,6 +46,15 @@ class _Subcommands(click.Group):
                 ctx,
             )
         return super().parse_args(ctx, ["start", *args])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """Bad input and files that cannot be used get a message, and no traceback."""
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:  # Click ends quietly on this one.
+            raise
+        except (ValueError, OSError) as error:
+            raise click.ClickException(str(error)) from error
 
 
 @click.group(cls=_Subcommands, context_settings={"help_option_names": ["-h", "--help"]})

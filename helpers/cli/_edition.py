@@ -13,7 +13,7 @@ from zipfile import BadZipFile
 
 from helpers import classroom
 from helpers._system import EDITION_FILE
-from helpers.cli._notebooks import clear_outputs, notebook_bytes, parse_notebook
+from helpers.cli._notebooks import KERNEL, clear_outputs, notebook_bytes, parse_notebook
 from helpers.cli._work_folder import WorkFolderError, is_for_learners
 
 Found = TypeVar("Found")
@@ -24,7 +24,6 @@ _LINK = r"\[(?P<text>[^][]*)]\((?P<target>[^():#\s]+\.ipynb)(?:#[^()\s]*)?\)"
 _LINE_ABOUT_A_LESSON = rf"(?m)^(?:\| |In ){_LINK}(?: \||, you ).*\n?"
 #: A table with no rows left, and the paragraph that introduces it.
 _EMPTY_TABLE = r"(?m)^.+\n\n\|.+\n\|[-| ]+(?:\n\n|\n?\Z)"
-_KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 
 
 def read_edition(source: Path) -> dict[str, bytes]:
@@ -117,7 +116,7 @@ def prepared(name: str, content: bytes, names: Collection[str], is_lesson: bool 
     try:
         clear_outputs(notebook)
         # The instructor's Jupyter may have saved the name of a kernel that only they have.
-        notebook.metadata.kernelspec = _KERNEL
+        notebook.metadata.kernelspec = KERNEL
         notebook.metadata.pop("widgets", None)
         for cell in notebook.cells:
             text = cell.source

@@ -8,9 +8,9 @@ from nbformat import NotebookNode
 
 from helpers.cli._execute import CellFailed, execute, machine_paths
 from helpers.cli._notebooks import (
+    KERNEL,
     WIDGET_VIEW,
     clear_outputs,
-    code_cells,
     digest,
     notebook_bytes,
     read_notebook,
@@ -30,7 +30,7 @@ _EDITOR_NOTES = {
     "vscode",
 }
 _METADATA = {
-    "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
+    "kernelspec": KERNEL,
     "language_info": {"file_extension": ".py", "name": "python", "pygments_lexer": "ipython3"},
 }
 
@@ -57,11 +57,9 @@ def refreshed(path: Path) -> bytes:
     for index, cell in enumerate(notebook.cells):
         if cell.cell_type == "code":
             cell.outputs = _merge_streams(cell.outputs)
-            _tidy_outputs(cell)
             _refuse_unrepeatable(notebook, index)
-    for cell in code_cells(notebook):
-        cell.outputs = kept.get(cell.id, cell.outputs)
-        _tidy_outputs(cell)
+            cell.outputs = kept.get(cell.id, cell.outputs)
+            _tidy_outputs(cell)
     return notebook_bytes(notebook)
 
 

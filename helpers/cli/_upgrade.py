@@ -8,7 +8,6 @@ import json
 import re
 import secrets
 from collections import defaultdict
-from dataclasses import dataclass
 from difflib import SequenceMatcher
 from pathlib import Path
 
@@ -27,13 +26,6 @@ _RELEASED_ID = re.compile(
 _HELP_CALLS = re.compile(r"""([\s#]*(hint|solution)\(["'][\w/]+["']\)\s*)+""")
 #: The share of their words that two versions of one cell have in common, at least.
 _SIMILAR = 0.5
-
-
-@dataclass
-class Upgrade:
-    notebook: NotebookNode
-    #: A description of each piece of the learner's work that the new notebook does not hold.
-    left_out: list[str]
 
 
 def fresh_copy(original: Path) -> NotebookNode:
@@ -63,9 +55,9 @@ def is_current(
 
 
 def upgrade(
-    name: str, mine: NotebookNode, fresh: NotebookNode, is_edition: bool = False
-) -> Upgrade:
-    """``fresh``, with the answers and the added cells of ``mine``."""
+    name: str, mine: NotebookNode, fresh: NotebookNode, is_edition: bool
+) -> tuple[NotebookNode, list[str]]:
+    """``fresh`` with the answers and added cells of ``mine``, and a list of the work left out."""
     given_ids, given_hashes = _given_cells(name, mine)
     old_cells = [cell for cell in mine.cells if cell.source.strip()]
     from_course = _course_cells(old_cells, given_ids, given_hashes, fresh)
@@ -81,6 +73,8 @@ def upgrade(
         task = _task(cell, fresh)
         if cell.id in from_instructor:
             filled_in[cell.id] = cell
+        elif task in answers:  # A second answer to one task stays as an added cell.
+            from_course.remove(cell.id)
         elif task and task in new_tasks:
             answers[task] = cell
         elif task:
@@ -94,16 +88,15 @@ def upgrade(
         if cell.id in from_instructor:
             answer = filled_in.get(cell.id)
             if answer and _hash(cell) not in given_hashes:  # Both have changed it, so keep both.
-                added[position].insert(
-                    0, NotebookNode(answer, id=secrets.token_hex(4), metadata={})
-                )
+                theirs = NotebookNode(answer, id=secrets.token_hex(4), metadata={})
+                added[position].insert(0, theirs)
                 answer = None
         else:
             answer = answers.pop(_named_task(cell) or "", None)
         if answer:
             cell = NotebookNode(answer, id=cell.id, metadata=cell.metadata)
         cells += [cell, *added[position]]
-    return Upgrade(NotebookNode(fresh, cells=cells), left_out)
+    return NotebookNode(fresh, cells=cells), left_out
 
 
 def _hash(cell: NotebookNode) -> str:
@@ -149,7 +142,8 @@ def _named_task(cell: NotebookNode) -> str | None:
     tags = cell.metadata.get("tags", [])
     if "your-turn" in tags:
         checked = re.findall(r"""check\(\s*["'](\d+/\w+)["']""", cell.source)
-        return checked[-1] if checked else None
+        defined = [task for task in checked if f"def {task.partition('/')[2]}(" in cell.source]
+        return (defined or checked)[-1] if checked else None
     if "your-answer" in tags and "answer" in cell.metadata:
         return f"“{cell.metadata.answer}”"
     if cell.cell_type == "markdown" and cell.id.startswith("answer-"):  # In a handout.

@@ -9,6 +9,8 @@ from itertools import count
 from pathlib import Path, PurePath
 from typing import Self
 
+import click
+
 from helpers._system import (
     EDITION_COPY,
     EDITION_FILE,
@@ -27,7 +29,7 @@ LEFT_OUT = "only-in-this-backup.txt"
 _PARTS = ("notebooks", "exercises")
 
 
-class WorkFolderError(Exception):
+class WorkFolderError(click.ClickException):
     """Says why a folder cannot be used, and what to do."""
 
 
@@ -60,14 +62,11 @@ def course_files(source: Path | None = None) -> dict[str, Path]:
 
 
 class WorkFolder:
-    """A work folder at ``root`` that follows ``source``, by default its edition or the course.
+    """``source`` is the folder with the originals, which is its edition or the course."""
 
-    ``source`` is any folder with the originals in ``notebooks/`` and ``exercises/``.
-    """
-
-    def __init__(self, root: Path, source: Path | None = None) -> None:
+    def __init__(self, root: Path) -> None:
         self.root = root.expanduser().resolve()
-        self.source = source or originals(self.root)
+        self.source = originals(self.root)
         self.manifest = self.root / MANIFEST
         self.state = self.manifest.parent
         in_originals = any(self.root.is_relative_to(self.source / part) for part in _PARTS)
@@ -98,10 +97,9 @@ class WorkFolder:
     @property
     def edition_source(self) -> Path | None:
         """The folder or zip that the edition was last read from."""
+        path = self.root / EDITION_COPY / EDITION_FILE
         with suppress(OSError, ValueError, KeyError, TypeError):
-            return Path(
-                json.loads((self.root / EDITION_COPY / EDITION_FILE).read_bytes())["source"]
-            )
+            return Path(json.loads(path.read_bytes())["source"])
         return None
 
     def update(self, edition: dict[str, bytes] | None = None) -> Changes:
@@ -163,7 +161,7 @@ class WorkFolder:
             mine = parse_notebook(content, name)
             if is_current(name, mine, fresh, current_in_manifest):
                 return
-            result = upgrade(name, mine, fresh, self.source == self.root / EDITION_COPY)
+            notebook, lost = upgrade(name, mine, fresh, self.source == self.root / EDITION_COPY)
         except (ValueError, AttributeError, KeyError, TypeError):
             raise WorkFolderError(
                 "It is not a valid notebook. "
@@ -171,11 +169,11 @@ class WorkFolder:
             ) from None
         # The backup and the list come first, so that an interruption loses neither.
         write_atomically(self.backup / name, content)
-        left_out = [f"{name}: {work}" for work in result.left_out]
+        left_out = [f"{name}: {work}" for work in lost]
         if left_out:
             lines = "\n".join([*changes.left_out, *left_out, ""])
             write_atomically(self.backup / LEFT_OUT, lines.encode())
-        write_atomically(self.root / name, notebook_bytes(result.notebook))
+        write_atomically(self.root / name, notebook_bytes(notebook))
         changes.upgraded.append(name)
         changes.left_out += left_out
 

@@ -6,8 +6,6 @@ import click
 
 from helpers import classroom
 
-__all__ = ["command"]
-
 
 @click.command("assign")
 @click.argument("exercises", nargs=-1, required=True)
@@ -33,10 +31,7 @@ def command(
     or one exercise of it (quiz1.py/claim_prize). The final project is "project", and some of its
     stages "project/2-5,9". Add =N, as in 02/award=5, to make each one that it names worth N points.
     """
-    try:
-        made = classroom.assign(exercises, out, title=title, hints=hints, masters=masters)
-    except (ValueError, OSError) as error:
-        raise click.ClickException(str(error)) from error
+    made = classroom.assign(exercises, out, title=title, hints=hints, masters=masters)
     click.echo(f"{made.title}: {', '.join(item.id for item in made.items)}")
     click.echo(f"Points: {sum(item.points for item in made.items):g}")
     click.echo(f"Give students {out / 'handout'}, and keep the rest of {out} to yourself.")

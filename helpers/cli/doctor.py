@@ -14,8 +14,6 @@ from helpers._system import course_root, work_folder
 from helpers.cli._naming_the_folder import dir_option, named_folder
 from helpers.cli._shadows import shadows
 
-__all__ = ["command"]
-
 _PACKAGES = [
     "redis",
     "hiredis",

@@ -9,9 +9,7 @@ import click
 from helpers import classroom
 from helpers._system import EDITION_FILE, exercises, lessons, matching, write_atomically
 from helpers.cli._edition import VERSION, prepared
-from helpers.cli._work_folder import WorkFolder, WorkFolderError, course_files
-
-__all__ = ["command"]
+from helpers.cli._work_folder import WorkFolder, course_files
 
 
 @click.command("edition")
@@ -26,10 +24,7 @@ def command(directory: Path, parts: tuple[str, ...]) -> None:
     """
     if str(directory).isdecimal() and not directory.exists():
         raise click.UsageError("Name the folder first, as in: keeping-score edition unit 00 01")
-    try:
-        _write(WorkFolder(directory), parts)
-    except (WorkFolderError, ValueError, OSError) as error:
-        raise click.ClickException(str(error)) from None
+    _write(WorkFolder(directory), parts)
     click.echo(
         f'To edit the edition, run: keeping-score start "{directory}"\n'
         "Hand out the folder, or a zip of it. Students run: python start.py --edition DIR_OR_ZIP"
@@ -50,10 +45,15 @@ def _write(folder: WorkFolder, parts: tuple[str, ...]) -> None:
                 files |= _handout(Path(temporary))
         elif (path / "handout").is_dir():
             files |= _handout(path)
+        elif found := matching(part, lessons() + exercises()):
+            for notebook in found:
+                if (name := f"{notebook.parent.name}/{notebook.name}") not in present:
+                    files[name] = notebook.read_bytes()
         else:
-            files |= {
-                name: file.read_bytes() for name, file in _lesson(part) if name not in present
-            }
+            raise ValueError(
+                f"{part!r} is not a lesson, a master or an assignment's folder. "
+                f"The lessons are: {', '.join(lesson.stem for lesson in lessons())}."
+            )
     if not any(name.startswith("notebooks/") for name in [*present, *files]):
         raise ValueError("An edition needs at least one lesson. Add a number, such as 00.")
 
@@ -67,16 +67,6 @@ def _write(folder: WorkFolder, parts: tuple[str, ...]) -> None:
             write_atomically(folder.backup / name, old)
             click.echo(f"Replaced {name}. The old version is in {folder.backup}")
         write_atomically(root / name, content)
-
-
-def _lesson(word: str) -> list[tuple[str, Path]]:
-    """The lesson and its exercises, each with its path in the edition."""
-    if found := matching(word, lessons() + exercises()):
-        return [(f"{path.parent.name}/{path.name}", path) for path in found]
-    known = ", ".join(lesson.stem for lesson in lessons())
-    raise ValueError(
-        f"{word!r} is not a lesson, a master or an assignment's folder. The lessons are: {known}."
-    )
 
 
 def _handout(assignment: Path) -> dict[str, bytes]:

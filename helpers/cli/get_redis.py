@@ -7,8 +7,6 @@ import click
 
 from helpers._backends import BackendError, fetch_redis, fetched_folder, fetched_program
 
-__all__ = ["command"]
-
 
 @click.command("get-redis")
 @click.option("--again", is_flag=True, help="Replace the one that you have with the newest.")

@@ -10,8 +10,6 @@ import click
 
 from helpers import classroom
 
-__all__ = ["command"]
-
 _MAX_DEFAULT_JOBS = 8
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _T = TypeVar("_T")

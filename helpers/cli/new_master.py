@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-__all__ = ["command"]
+from helpers._system import write_atomically
 
 _MASTER = '''\
 """A first quiz"""
@@ -59,9 +59,5 @@ def command(file: Path) -> None:
         raise click.UsageError("FILE must end in .py, as quiz1.py does.")
     if file.exists():
         raise click.ClickException(f"{file} exists already. Choose another name.")
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(_MASTER, encoding="utf-8")
-    except OSError as error:
-        raise click.ClickException(f"Could not write {file}: {error}") from error
+    write_atomically(file, _MASTER.encode())
     click.echo(f'Wrote {file}. Edit it, and then run: keeping-score validate "{file}"')

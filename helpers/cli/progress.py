@@ -3,9 +3,8 @@
 import click
 
 from helpers.cli._naming_the_folder import dir_option, named_folder
-from helpers.cli._work_folder import WorkFolder, WorkFolderError
-
-__all__ = ["command"]
+from helpers.cli._work_folder import WorkFolder
+from helpers.practice._learner import ProgressReport
 
 
 @click.command("progress")
@@ -13,11 +12,5 @@ __all__ = ["command"]
 @dir_option
 def command(directory: str | None, after_dir: str | None) -> None:
     """Show what to do next, and what you have done."""
-    # Imported here so that `keeping-score --help` does not wait for the exercises to load.
-    from helpers.practice._learner import ProgressReport
-
-    try:
-        folder = WorkFolder.existing(named_folder(directory, after_dir))
-        click.echo(ProgressReport(folder.root).text())
-    except (WorkFolderError, OSError) as error:
-        raise click.ClickException(str(error)) from error
+    folder = WorkFolder.existing(named_folder(directory, after_dir))
+    click.echo(ProgressReport(folder.root).text())

@@ -18,8 +18,6 @@ from helpers._backends import (
     start_local,
 )
 
-__all__ = ["command"]
-
 
 @click.command(
     "redis-cli", context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False}

@@ -1,14 +1,13 @@
 """``keeping-score refresh``: bring saved lessons and exercise notebooks up to date."""
 
-import time
 from pathlib import Path
 from traceback import format_exc
 
 import click
 
 from helpers._system import checkout, exercises, lessons, matching, number_of, write_atomically
-
-__all__ = ["command"]
+from helpers.practice._authoring import find_master
+from helpers.practice._learner import learner_notebook, notebook_path
 
 
 @click.command("refresh")
@@ -56,7 +55,7 @@ def _refresh_lesson(path: Path, check: bool) -> bool:
     from helpers.cli._execute import CellFailed
     from helpers.cli._saved_form import refreshed
 
-    before, started = path.read_bytes(), time.monotonic()
+    before = path.read_bytes()
     try:
         after = refreshed(path)
     except (CellFailed, ValueError) as error:
@@ -65,31 +64,30 @@ def _refresh_lesson(path: Path, check: bool) -> bool:
     if path.read_bytes() != before:
         click.echo(f"FAILED     {_label(path)} was edited while it ran. Refresh again.", err=True)
         return False
-    if after != before and not check:
-        write_atomically(path, after)
-    return _report(path, after != before, check, f" ({time.monotonic() - started:.0f} s)")
+    return _save(path, after, check)
 
 
 def _refresh_exercises(number: str, check: bool) -> bool:
-    from helpers.practice._authoring import find_master
-    from helpers.practice._learner import learner_notebook, notebook_path
-
     try:
         master = find_master(number)
         path, wanted = notebook_path(master), learner_notebook(master).encode()
     except Exception:  # A master is an author's code, and can raise anything.
         click.echo(f"FAILED     exercises {number} were not built:\n{format_exc()}", err=True)
         return False
-    changed = not path.is_file() or path.read_bytes() != wanted
-    if changed and not check:
-        write_atomically(path, wanted)
-    return _report(path, changed, check)
+    return _save(path, wanted, check)
 
 
-def _report(path: Path, changed: bool, check: bool, note: str = "") -> bool:
-    word = "unchanged" if not changed else "STALE" if check else "saved"
-    click.echo(f"{word:<10} {_label(path)}{note}")
-    return not (changed and check)
+def _save(path: Path, content: bytes, check: bool) -> bool:
+    """Return whether the file is up to date afterwards."""
+    if path.is_file() and path.read_bytes() == content:
+        click.echo(f"unchanged  {_label(path)}")
+    elif check:
+        click.echo(f"STALE      {_label(path)}")
+        return False
+    else:
+        write_atomically(path, content)
+        click.echo(f"saved      {_label(path)}")
+    return True
 
 
 def _label(path: Path) -> str:

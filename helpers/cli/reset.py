@@ -6,10 +6,8 @@ import click
 
 from helpers._system import MANIFEST, exercises, lessons, matching
 from helpers.cli._naming_the_folder import dir_option, named_folder
-from helpers.cli._work_folder import WorkFolder, WorkFolderError, course_files
+from helpers.cli._work_folder import WorkFolder, course_files
 from helpers.practice._learner import forget_notebook
-
-__all__ = ["command"]
 
 
 @click.command("reset")
@@ -23,18 +21,15 @@ def command(words: tuple[str, ...], after_dir: str | None) -> None:
     """
     directory = words[-1] if len(words) > 1 and _is_folder(words[-1]) else None
     wanted = words[:-1] if directory else words
-    try:
-        folder = WorkFolder.existing(named_folder(directory, after_dir))
-        names = sorted({name for word in wanted for name in _notebooks_meant_by(word, folder)})
-        folder.restore(names)
-        for name in names:
-            click.echo(f"Restored {name}")
-        if folder.backup.exists():
-            click.echo(f"Your versions are in {folder.backup}")
-        for name in names:
-            forget_notebook(folder.root, name)
-    except (WorkFolderError, OSError) as error:
-        raise click.ClickException(str(error)) from None
+    folder = WorkFolder.existing(named_folder(directory, after_dir))
+    names = sorted({name for word in wanted for name in _notebooks_meant_by(word, folder)})
+    folder.restore(names)
+    for name in names:
+        click.echo(f"Restored {name}")
+    if folder.backup.exists():
+        click.echo(f"Your versions are in {folder.backup}")
+    for name in names:
+        forget_notebook(folder.root, name)
     click.echo(
         "The course's JupyterLab shows the fresh copy by itself. "
         "In another editor, close the notebook without saving, and open it again."

@@ -7,8 +7,6 @@ import click
 from helpers import classroom
 from helpers._system import lessons, matching
 
-__all__ = ["command"]
-
 
 @click.command("slides")
 @click.argument("names", nargs=-1, required=True, metavar="LESSON...")
@@ -24,12 +22,11 @@ def command(names: tuple[str, ...], out: Path) -> None:
 
     Open the page in a browser, and press S for the speaker's notes.
     """
-    chosen = {name: matching(name, lessons()) for name in names}
-    for name in (name for name, found in chosen.items() if not found):
-        known = ", ".join(lesson.stem for lesson in lessons())
-        raise click.UsageError(f"No lesson is called {name!r}. The lessons are: {known}.")
-    try:
-        for [lesson] in chosen.values():
-            click.echo(f"Wrote {classroom.write_slides(lesson, out)}")
-    except OSError as error:
-        raise click.ClickException(f"Could not write the slides: {error}") from error
+    chosen = []
+    for name in names:
+        if not (found := matching(name, lessons())):
+            known = ", ".join(lesson.stem for lesson in lessons())
+            raise click.UsageError(f"No lesson is called {name!r}. The lessons are: {known}.")
+        chosen += found
+    for lesson in chosen:
+        click.echo(f"Wrote {classroom.write_slides(lesson, out)}")

@@ -6,15 +6,13 @@ from pathlib import Path
 import click
 
 from helpers._backends import find_server
-from helpers._system import EDITION_FILE, lessons, work_folder
+from helpers._system import EDITION_FILE, work_folder
 from helpers.cli._edition import read_edition
 from helpers.cli._jupyterlab import serve
 from helpers.cli._naming_the_folder import ONE_FOLDER, dir_option, named_folder
 from helpers.cli._shadows import shadows
 from helpers.cli._work_folder import Changes, WorkFolder, WorkFolderError, course_files
 from helpers.practice._learner import place_to_open
-
-__all__ = ["command"]
 
 
 @click.command("start", context_settings={"allow_extra_args": True})
@@ -59,8 +57,6 @@ def command(
             "--redis local needs redis-server or valkey-server. "
             "Run `keeping-score get-redis`, or leave the option out to use the embedded Redis."
         )
-    if not lessons():
-        raise click.ClickException("This installation has no lessons. Install the course again.")
     try:
         folder = WorkFolder(named or work_folder())
         is_edition = (folder.root / EDITION_FILE).is_file()
@@ -75,8 +71,6 @@ def command(
                 f"{folder.root} is an edition, and you are editing its originals.\n"
                 f'To study it, run: python start.py --edition "{folder.root}"'
             )
-    except WorkFolderError as error:
-        raise click.ClickException(str(error)) from None
     except OSError as error:
         raise click.ClickException(
             f"Could not write to the work folder. {error}\n"
@@ -90,10 +84,8 @@ def command(
         os.environ["COURSE_REDIS"] = redis
     lesson, sitting = place_to_open(folder.root)
     if is_edition:
-        lesson, sitting = (
-            min((n for n in course_files(folder.root) if n.startswith("notebooks/")), default=""),
-            None,
-        )
+        own = [name for name in course_files(folder.root) if name.startswith("notebooks/")]
+        lesson, sitting = min(own, default=""), None
     if sitting:
         click.echo(f"Opening {lesson} at sitting {sitting.number}.")
     cell = sitting.opening if sitting else ""

@@ -1,6 +1,6 @@
 """``keeping-score totals``: one table for the term, from each assignment's results."""
 
-import math
+import re
 from itertools import count
 from pathlib import Path
 
@@ -8,8 +8,6 @@ import click
 
 from helpers import classroom
 from helpers._system import write_atomically
-
-__all__ = ["command"]
 
 
 @click.command("totals")
@@ -29,15 +27,12 @@ def command(results: tuple[str, ...], out: Path) -> None:
     weighted = [_weighted(text) for text in results]
     if any(out.resolve().is_relative_to(folder.resolve()) for folder, _ in weighted):
         raise click.UsageError("--out must be outside the folders of results.")
-    try:
-        table, remarks = classroom.totals(weighted)
-        if out.exists() and out.read_bytes() != table:  # It may hold a person's edits.
-            names = (out.with_stem(f"{out.stem}.{number}") for number in count(1))
-            earlier = out.rename(next(name for name in names if not name.exists()))
-            remarks.append(f"The earlier {out.name} is now {earlier.name}.")
-        write_atomically(out, table)
-    except (ValueError, OSError) as error:
-        raise click.ClickException(str(error)) from error
+    table, remarks = classroom.totals(weighted)
+    if out.exists() and out.read_bytes() != table:  # It may hold a person's edits.
+        names = (out.with_stem(f"{out.stem}.{number}") for number in count(1))
+        earlier = out.rename(next(name for name in names if not name.exists()))
+        remarks.append(f"The earlier {out.name} is now {earlier.name}.")
+    write_atomically(out, table)
     click.echo("\n".join([*remarks, f"Wrote {out}."]))
 
 
@@ -45,10 +40,6 @@ def _weighted(text: str) -> tuple[Path, float | None]:
     folder, equals, weight = text.rpartition("=")
     if not equals or Path(text).is_dir():
         return Path(text), None
-    try:
-        number = float(weight.removesuffix("%"))
-    except ValueError:
-        number = math.nan
-    if not 0 <= number < math.inf:
+    if not re.fullmatch(r"(\d+\.?\d*|\.\d+)%?", weight.strip()):
         raise click.UsageError(f"The weight in {text} must be a number from 0 up.")
-    return Path(folder), number
+    return Path(folder), float(weight.strip("% "))

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-__all__ = ["command"]
+from helpers.practice._authoring import load_master
+from helpers.practice._judge import GradingJudge, advised_parts, validate
 
 
 @click.command("validate")
@@ -14,10 +15,6 @@ def command(master: Path) -> None:
 
     The exit status is 1 if there is a problem.
     """
-    # Imported here so that `keeping-score --help` does not wait for redis-py.
-    from helpers.practice._authoring import load_master
-    from helpers.practice._judge import GradingJudge, advised_parts, validate
-
     with GradingJudge(timeout=10) as judge:
         problems = validate(master, judge=judge)
     if problems:

@@ -135,6 +135,23 @@ def test_a_second_attempt_and_a_copied_cell_are_added_cells(publish):
     assert sources(MINE) == ["b", "a = 1", turn("t", "return 1"), turn("t", "return 2")]
 
 
+def test_an_answer_that_also_checks_an_earlier_turn_replaces_no_answer(publish):
+    publish(turn("one"), turn("two"))
+    answers = [turn("one", "return 1"), turn("two", "return 2") + '\ncheck("02/one")']
+    change(MINE, "def one", to=answers[0])
+    change(MINE, "def two", to=answers[1])
+    publish("new", turn("one"), turn("two"))
+    assert sources(MINE) == ["new", *answers]
+
+
+def test_two_answers_to_one_turn_are_both_kept(publish):
+    publish(turn("one"), turn("two"))
+    change(MINE, "def one", to=turn("one", "return 1"))
+    change(MINE, "def two", to=turn("one", "return 2"))
+    publish("new", turn("one"), turn("two"))
+    assert sources(MINE) == ["new", turn("one", "return 1"), turn("two"), turn("one", "return 2")]
+
+
 def test_an_answer_without_its_check_is_kept(publish):
     publish(turn("t"))
     change(MINE, "def t", to="def t(r): return 1")
@@ -196,15 +213,6 @@ def test_an_interrupted_upgrade_is_finished_by_the_next(publish, monkeypatch, wr
     assert "edited" in backups(LEFT_OUT)[-1].read_text(encoding="utf-8")
 
 
-def test_a_work_folder_can_follow_another_source(publish, tmp_path):
-    publish("ours", turn("t"))
-    change(MINE, "def t", to=turn("t", "return 1"))
-    notebook = new_notebook(cells=[make_cell("theirs"), make_cell(turn("t"))])
-    write_atomically(tmp_path / "edition" / LESSON, notebook_bytes(notebook))
-    WorkFolder(Path("my-course"), tmp_path / "edition").update()
-    assert sources(MINE) == ["theirs", turn("t", "return 1")]
-
-
 def test_a_data_file_is_upgraded_unless_the_learner_changed_it(small_course):
     for version in ("old", "new"):
         for name in ("a.csv", "b.csv"):
@@ -217,7 +225,7 @@ def test_a_data_file_is_upgraded_unless_the_learner_changed_it(small_course):
 
 
 @pytest.mark.parametrize("release", ["first", "second"])
-def test_a_released_folder_gets_todays_course_and_keeps_its_work(release, tmp_path):
+def test_a_released_folder_gets_todays_course_and_keeps_its_work(release, tmp_path, monkeypatch):
     folder = shutil.copytree(Path(__file__).with_name("released") / release, tmp_path / "course")
     lesson, exercises = "notebooks/00_start_here.ipynb", "exercises/01_leaderboard.ipynb"
     # Today's course, with one more cell in each notebook so that both are certainly out of date.
@@ -235,7 +243,8 @@ def test_a_released_folder_gets_todays_course_and_keeps_its_work(release, tmp_pa
     change(folder / lesson, "r.ping()", to="r.ping(), 2")
     progress = (folder / ".keeping-score/progress.json").read_bytes()
 
-    changes = WorkFolder(folder, tmp_path / "today").update()
+    monkeypatch.setattr(_work_folder, "originals", lambda _: tmp_path / "today")
+    changes = WorkFolder(folder).update()
 
     for name in (lesson, exercises):
         expected = sources(tmp_path / "today" / name)
