@@ -110,18 +110,13 @@ def _tasks(text: str, folder: Path | None) -> list[Task]:
     where, _, name = text.rpartition("/")
     if not where or name.endswith(".py"):
         where, name = text, ""
-    # With --masters, a missing set is an error. The course's set of that number is public.
-    master = (
-        load_master(Path(where).expanduser())
-        if where.endswith(".py")
-        else find_master(where, folder)
-    )
+    if where.endswith(".py"):
+        master = load_master(Path(where).expanduser())
+    else:  # With --masters, a missing set is an error. The course's set of that number is public.
+        master = find_master(where, folder)
     names = name.split(",") if name else [*master.exercises]
     if not name and not is_public(master):
         names += master.questions  # The course's questions need marking by hand, so are optional.
-    for each in names:
-        if each not in master.questions:
-            master.exercise(each)  # This raises an error for a name that it does not have.
     return [Task(master, each) for each in names]
 
 

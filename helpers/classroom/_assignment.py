@@ -25,6 +25,10 @@ class Task:
     #: Set by ``assign``, in place of the master's points.
     points: float | None = None
 
+    def __post_init__(self) -> None:
+        if self.name not in self.master.questions:
+            self.master.exercise(self.name)  # This raises an error for a name that it lacks.
+
     @property
     def id(self) -> str:
         return self.master.id_of(self.name)
@@ -60,10 +64,6 @@ class Assignment:
     @property
     def items(self) -> list[Item]:
         return [task.item for task in self.tasks + self.questions]
-
-    @property
-    def max_score(self) -> float:
-        return sum(item.points for item in self.items)
 
     @property
     def gives_partial_credit(self) -> bool:
@@ -151,8 +151,6 @@ def _task(manifest: Path, entry: object) -> Task:
     match entry:
         case {"master": str(file), "name": str(name), **rest}:
             master = load_master(manifest.parent / MASTERS.name / file)
-            if name not in master.questions:
-                master.exercise(name)
             if isinstance(points := rest.get("points"), int | float | None):
                 return Task(master, name, points)
     raise damaged(manifest)

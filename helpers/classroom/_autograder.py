@@ -52,7 +52,7 @@ def _results(grader: NotebookGrader, marks: Marks) -> dict[str, Any]:
 
 def _mark(grader: NotebookGrader, folder: Path) -> Marks:
     try:
-        with open_files(folder, ()) as files:
+        with open_files(folder) as files:
             work = grader.choose(sorted(files, key=lambda file: file.modified))
     except (Unreadable, ClassroomError) as error:
         return Marks(Outcome.UNREADABLE, str(error))

@@ -1,41 +1,43 @@
 """``keeping-score grade``, step by step."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+
+import click
 
 from helpers.classroom._assignment import Assignment
 from helpers.classroom._marking.grader import NotebookGrader
 from helpers.classroom._marks import Grader
 from helpers.classroom._projects.assignment import MANIFEST, ProjectAssignment
 from helpers.classroom._projects.grader import ProjectGrader
-from helpers.classroom._results.run import GradingRun, Progress, Summary, locked
+from helpers.classroom._results.run import GradingRun, has_results, locked
 from helpers.classroom._results.sheets import ADJUSTMENTS, Sheet
 
 
 def grade(
     assignment: Path,
-    results: Path,
     submissions: Path | None,
+    out: Path,
     gradebook: Path | None,
     groups: Path | None,
     adjustments: Path | None,
-    settings: Mapping[str, Any],
     jobs: int,
     fresh: bool,
-    progress: Progress,
-) -> Summary:
+    **settings: Any,
+) -> None:
     """Only the last step changes a result, so a refused or interrupted run loses nothing."""
+    if not submissions and not has_results(out):
+        raise click.UsageError(f"{out} holds no results yet, so give SUBMISSIONS.")
     grader = _load_grader(assignment)
     new_adjustments = Sheet.read(ADJUSTMENTS, adjustments) if adjustments else None
-    with locked(results):
-        run = GradingRun(results, grader, settings)
+    with locked(out):
+        run = GradingRun(out, grader, settings)
         run.read_roster(gradebook, groups)
         if submissions:
             not_submissions = [assignment, *filter(None, [gradebook, groups, adjustments])]
             run.add_submissions(submissions, ignore=not_submissions)
         grades = run.compute_grades()  # A mistake in a sheet is found before the slow step.
-        run.mark_attempts(grades, jobs, fresh, progress)
+        run.mark_attempts(grades, jobs, fresh)
         grades = run.compute_grades()
 
         editor = run.adjustments_editor(grades)
@@ -46,7 +48,8 @@ def grade(
         editor.add_blank_rows()
 
         run.record_scores(grades, editor.reported)
-        return run.write_files(grades, editor.sheet)
+        run.write_files(grades, editor.sheet)
+        run.print_summary(grades)
 
 
 def _load_grader(folder: Path) -> Grader:

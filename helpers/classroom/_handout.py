@@ -55,7 +55,7 @@ def setup_source(assignment: Assignment) -> str:
 
 
 def notebook(assignment: Assignment, hints: bool, solved: bool) -> str:
-    how_to = _HOW_TO.format(points=count_of(assignment.max_score, "point"))
+    how_to = _HOW_TO.format(points=count_of(sum(item.points for item in assignment.items), "point"))
     title = f"{assignment.title}: solution" if solved else assignment.title
     cells = [
         cell("markdown", "title", f"# {title}\n\n{how_to}"),

@@ -87,7 +87,7 @@ class File:
     """A file in a folder or in a zip."""
 
     path: PurePosixPath
-    open: Callable[[], IO[bytes]]
+    open: Callable[[], IO[Any]]
     #: A time that can be compared with those of the other files of the same folder or zip.
     modified: Any
 

@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path, PurePosixPath, PureWindowsPath
-from typing import IO
 
 from helpers.classroom._marks import ClassroomError, File
 from helpers.project import SETTINGS
@@ -22,13 +21,13 @@ _CLUTTER |= {".ipynb_checkpoints", ".mypy_cache", ".pytest_cache", ".ruff_cache"
 
 @contextmanager
 def open_files(
-    path: Path, ignore: Collection[Path], max_bytes: int = MAX_ZIP_BYTES
+    path: Path, ignore: Collection[Path] = (), max_bytes: int = MAX_ZIP_BYTES
 ) -> Iterator[list[File]]:
     """The files of a folder, a zip or one notebook, but for those in ``ignore``."""
     if path.is_dir():
         yield _without_clutter(list(_folder_files(path, [each.resolve() for each in ignore])))
     elif path.suffix.lower() == ".ipynb":
-        yield [File(PurePosixPath(path.name), partial(_open, path), 0)]
+        yield [File(PurePosixPath(path.name), partial(path.open, "rb"), 0)]
     else:
         try:
             archive = zipfile.ZipFile(path)
@@ -36,10 +35,6 @@ def open_files(
             raise ClassroomError(f"{path} is neither a folder nor a whole zip file.") from None
         with archive:
             yield zip_files(archive, path.name, max_bytes)
-
-
-def _open(path: Path) -> IO[bytes]:
-    return path.open("rb")
 
 
 def _without_clutter(files: list[File]) -> list[File]:
@@ -58,7 +53,7 @@ def _folder_files(folder: Path, ignore: list[Path]) -> Iterator[File]:
     for path in sorted(folder.rglob("*")):
         inside = PurePosixPath(path.relative_to(folder).as_posix())
         if path.is_file() and not any(map(path.resolve().is_relative_to, ignore)):
-            yield File(inside, partial(_open, path), path.stat().st_mtime)
+            yield File(inside, partial(path.open, "rb"), path.stat().st_mtime)
 
 
 def zip_files(archive: zipfile.ZipFile, name: str, max_bytes: int) -> list[File]:

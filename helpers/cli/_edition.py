@@ -46,7 +46,7 @@ def _read_files(source: Path) -> dict[str, bytes]:
     if source.is_dir() and not (source / EDITION_FILE).is_file():
         # "Extract All" on Windows puts the edition inside another folder.
         source = _only([path.parent for path in source.glob(f"*/{EDITION_FILE}")])
-    with classroom.open_files(source, ignore=[], max_bytes=MAX_BYTES) as listed:
+    with classroom.open_files(source, max_bytes=MAX_BYTES) as listed:
         markers = [file for file in listed if file.path.name == EDITION_FILE]
         depth = min((len(file.path.parts) for file in markers), default=0)
         marker = _only([file for file in markers if len(file.path.parts) == depth])

@@ -74,7 +74,7 @@ def upgrade(
         if cell.id in from_instructor:
             filled_in[cell.id] = cell
         elif task in answers:  # A second answer to one task stays as an added cell.
-            from_course.remove(cell.id)
+            from_course.discard(cell.id)
         elif task and task in new_tasks:
             answers[task] = cell
         elif task:

@@ -135,7 +135,7 @@ def test_an_answer_is_found_wherever_it_was_typed_under_its_question(exam, keep_
     cells.insert(-2, {"cell_type": "code", "source": "# Third."})
     for cell in [] if keep_ids else cells:
         cell.pop("id", None)
-    read = Notebook(json.dumps(content).encode())
+    read = Notebook(json.dumps(content).encode(), exam)
     assert [text_of(read.answer(q)) for q in exam.questions] == [
         "First.\n\nSecond.\n\n# Third.",
         "",

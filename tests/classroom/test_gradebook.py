@@ -4,7 +4,7 @@ import pytest
 
 from helpers.classroom._marks import ClassroomError
 from helpers.classroom._results.gradebook import Gradebook
-from helpers.classroom._results.record import Settings
+from helpers.classroom._results.record import Record, Settings
 from tests.classroom.course import ALL_WRONG, ONLY_BUMP, PERFECT, canvas, in_moodle, moodle
 
 CANVAS = """\
@@ -42,7 +42,8 @@ Teilnehmer/in11;Ana Díaz;Abgegeben;{};10,00;-\r
 def book(tmp_path):
     def make(text, **options):
         (tmp_path / "book.csv").write_text(text, "utf-8")
-        return Gradebook(tmp_path / "book.csv", "book.csv", "Quiz 1", 3, Settings(**options))
+        record = Record("", "Quiz 1", 3, settings=Settings(**options))
+        return Gradebook(tmp_path / "book.csv", "book.csv", record)
 
     return make
 

@@ -89,7 +89,7 @@ def test_the_newest_of_the_fullest_notebooks_is_chosen(handed_in, quiz):
 )
 def test_a_notebook_is_known_by_its_contents(handed_in, quiz, content):
     with handed_in({"ada.dat": content}) as (ada,):
-        assert Notebook(best_notebook(ada.files, quiz).content).sources == {1: BUMP}
+        assert Notebook(best_notebook(ada.files, quiz).content, quiz).sources == {1: BUMP}
 
 
 @pytest.mark.parametrize(
@@ -116,7 +116,7 @@ def test_an_oversized_file_costs_only_itself(handed_in, quiz, monkeypatch):
     with handed_in({"ada.ipynb": notebook("#" * 1000), "bo.ipynb": notebook(BUMP)}) as (ada, bo):
         with pytest.raises(Unreadable, match="larger than the limit"):
             best_notebook(ada.files, quiz)
-        assert Notebook(best_notebook(bo.files, quiz).content).sources == {1: BUMP}
+        assert Notebook(best_notebook(bo.files, quiz).content, quiz).sources == {1: BUMP}
 
 
 @pytest.mark.parametrize(

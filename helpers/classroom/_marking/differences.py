@@ -2,11 +2,11 @@
 
 import re
 import sys
-from collections.abc import Mapping
 
 from helpers.classroom._assignment import Task
 from helpers.classroom._marking.notebook import Notebook
-from helpers.classroom._marking.program import Program, Statement, defines
+from helpers.classroom._marking.program import defines
+from helpers.classroom._marking.runner import NotebookRunner
 from helpers.practice._judge import Status, Verdict, builtin_exception
 
 #: A line that Python 3.12 or later may accept: quotes, a backslash or a line break inside an
@@ -22,23 +22,17 @@ _NEWER_LIBRARY = (AttributeError, TypeError, NameError)
 _SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
 
 
-def find_difference(
-    notebook: Notebook,
-    program: Program,
-    failures: Mapping[Statement, tuple[str, str]],
-    task: Task,
-    verdict: Verdict,
-) -> str:
+def find_difference(notebook: Notebook, run: NotebookRunner, task: Task, verdict: Verdict) -> str:
     """For an answer that failed: why it may work on the student's machine, or an empty string."""
     here = sys.version_info[:2]
     is_newer = notebook.python > here
     versions = "the grader has Python {}.{}".format(*here)
     if is_newer:
         versions += f", and the student had {'.'.join(map(str, notebook.python))}"
-    needed = [*program.dependencies(task.name), *program.dependencies("*")]
+    needed = [*run.program.dependencies(task.name), *run.program.dependencies("*")]
     names = {task.name}.union(*(statement.reads for statement in needed))
 
-    for number, (line, note) in program.syntax_errors.items():
+    for number, (line, note) in run.program.syntax_errors.items():
         cell = notebook.code[number]
         is_needed = verdict.exception is NameError or any(defines(cell.source, n) for n in names)
         may_be_valid = cell.count or is_newer or NEWER_SYNTAX.search(line)
@@ -46,8 +40,8 @@ def find_difference(
             return f"it may need a newer Python: {versions}. {note}"
 
     for statement in needed:
-        if statement.cell and statement in failures:
-            cell, (error, note) = notebook.code[statement.cell], failures[statement]
+        if statement.cell and statement in run.failures:
+            cell, (error, note) = notebook.code[statement.cell], run.failures[statement]
             if not cell.error and (cell.count or builtin_exception(error) in _MISSING_HERE):
                 return f"code that it needs fails on the grader's machine. {note}"
 

@@ -47,14 +47,14 @@ class NotebookGrader:
         return NotebookMarker(self._assignment, limits)
 
     def written_answers(self, content: bytes) -> dict[str, WrittenAnswer]:
-        notebook, questions, found = Notebook(content), self._assignment.questions, {}
-        for question in questions:
-            cells = notebook.answer(question) or notebook.misplaced_answer(question, questions)
+        notebook, found = Notebook(content, self._assignment), {}
+        for question in self._assignment.questions:
+            cells = notebook.answer(question) or notebook.misplaced_answer(question)
             # The exercises that the question names, or else all of its set.
             names = [task.name for task in self._assignment.tasks]
             named = [name for name in names if f"`{name}" in question.item.question]
             about = named or self._assignment.sets.get(question.master, [])
-            found[question.id] = WrittenAnswer(_html(cells), notebook.code_for(about, questions))
+            found[question.id] = WrittenAnswer(_html(cells), notebook.code_for(about))
         return found
 
     def compare(self, marks: Mapping[str, Marks]) -> dict[str, list[str]]:

@@ -1,7 +1,7 @@
 """Marking one notebook, and deciding whose fault it is when a check cannot be finished."""
 
 import threading
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import asdict
 
 from helpers.classroom._assignment import Assignment, Task
@@ -13,8 +13,8 @@ from helpers.classroom._marking.program import (
     CheckPosition,
     Program,
     defines,
-    parsing,
     read_program,
+    source_of,
 )
 from helpers.classroom._marking.runner import NotebookRunner
 from helpers.classroom._marks import (
@@ -70,8 +70,8 @@ class NotebookMarker:
             raise ClassroomError("\n\n".join([opening, *problems]))
 
     def mark(self, content: bytes) -> Marks:
-        notebook = Notebook(content)
-        if not notebook.mentions(self._assignment):
+        notebook = Notebook(content, self._assignment)
+        if not notebook.mentions():
             first = self._assignment.items[0].id
             reason = f"The notebook has nothing of this assignment, such as {first}."
             return Marks(Outcome.WRONG_ASSIGNMENT, reason)
@@ -97,9 +97,9 @@ class NotebookMarker:
         self._retry_failures(notebook, verdicts)
         items = {}
         for task in assignment.tasks:
-            items[task.id] = self._mark_exercise(task, verdicts[task], notebook, program, runner)
+            items[task.id] = self._mark_exercise(task, verdicts[task], notebook, runner)
         for question in assignment.questions:
-            items[question.id] = _mark_question(notebook, question, assignment.questions)
+            items[question.id] = _mark_question(notebook, question)
         flags = sorted([*program.flags, *similarity.to_solutions(assignment, notebook, items)])
         failures = [f"{v.exercise}: {v.message}" for v in verdicts.values() if _is_unjudged(v)]
         outcome = Outcome.GRADER_FAILURE if failures else Outcome.GRADED
@@ -117,25 +117,19 @@ class NotebookMarker:
 
         retry(notebook.in_execution_order(), [*filter(notebook.shows_a_pass, verdicts)])
         for task in verdicts:
-            retry(notebook.without_later_versions(task, self._assignment.questions), [task])
+            retry(notebook.without_later_versions(task), [task])
 
     def _mark_exercise(
-        self,
-        task: Task,
-        verdict: Verdict,
-        notebook: Notebook,
-        program: Program,
-        runner: NotebookRunner,
+        self, task: Task, verdict: Verdict, notebook: Notebook, runner: NotebookRunner
     ) -> Mark:
-        for number, (_, note) in program.syntax_errors.items():
-            if verdict.status is Status.NOT_ATTEMPTED and defines(
-                notebook.sources[number], task.name
-            ):
+        for number, (_, note) in runner.program.syntax_errors.items():
+            is_its_cell = defines(notebook.sources[number], task.name)
+            if is_its_cell and verdict.status is Status.NOT_ATTEMPTED:
                 verdict = Verdict(task.id, Status.ERROR, note, "SyntaxError")
-        detail = {"verdict": asdict(verdict), **similarity.normalized_answer(program, task)}
+        detail = {"verdict": asdict(verdict), **similarity.normalized_answer(runner.program, task)}
         reason = ""
         if _has_failed(verdict):
-            if cause := find_difference(notebook, program, runner.failures, task, verdict):
+            if cause := find_difference(notebook, runner, task, verdict):
                 return Mark(None, NOT_CHECKED, verdict.mistake, detail=detail, reason=cause)
             if notebook.shows_a_pass(task) and verdict.check not in task.hidden_titles:
                 reason = "its saved output shows a pass"
@@ -148,7 +142,7 @@ class NotebookMarker:
         """Judge each answer at the point in the notebook where the student checked it."""
         positions = {task: program.check_position(task.name) for task in tasks}
         in_order = sorted(tasks, key=lambda task: positions[task].position)
-        with self._runner(program) as runner:
+        with closing(self._runner(program)) as runner:
             verdicts = {task: self._verdict(runner, task, positions[task]) for task in in_order}
             for task, first in verdicts.items():
                 is_missing = first.status is Status.NOT_ATTEMPTED or first.exception is NameError
@@ -167,10 +161,8 @@ class NotebookMarker:
 
         def rank(verdict: Verdict) -> tuple[bool, bool, float, bool]:
             # A verdict that was not reached might have been a pass, so it beats any failure.
-            is_pass, was_attempted = (
-                verdict.status is Status.PASSED,
-                verdict.status is not Status.NOT_ATTEMPTED,
-            )
+            is_pass = verdict.status is Status.PASSED
+            was_attempted = verdict.status is not Status.NOT_ATTEMPTED
             return is_pass, _is_unjudged(verdict), self._points(task, verdict) or 0, was_attempted
 
         return max(second, first, key=rank)
@@ -240,16 +232,15 @@ class NotebookMarker:
 
     def _try(self, task: Task, answer: Function) -> Verdict:
         """Judge one of the master's own answers, just as a student's would be."""
-        with parsing():
-            source = task.master.source(task.name, answer)
-        with self._runner(read_program({1: source}, self._assignment)) as runner:
+        program = read_program({1: source_of(task, answer)}, self._assignment)
+        with closing(self._runner(program)) as runner:
             return self._judge_answer(runner, task, None)
 
 
-def _mark_question(notebook: Notebook, question: Task, questions: list[Task]) -> Mark:
+def _mark_question(notebook: Notebook, question: Task) -> Mark:
     """Only an answer that is certainly blank gets its 0 without a person reading it."""
     cells, reason = notebook.answer(question), ""
-    if not cells and (cells := notebook.misplaced_answer(question, questions)):
+    if not cells and (cells := notebook.misplaced_answer(question)):
         reason = "nothing is under the question, but there is text elsewhere"
     elif not notebook.has_question(question):
         reason = "the question is not in the notebook"

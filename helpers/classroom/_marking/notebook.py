@@ -41,7 +41,8 @@ class SavedCell:
 class Notebook:
     """A submitted notebook. Damaged ids, metadata and outputs cost the student nothing."""
 
-    def __init__(self, content: bytes) -> None:
+    def __init__(self, content: bytes, assignment: Assignment) -> None:
+        self._assignment = assignment
         try:
             data = json.loads(content)
         except (ValueError, RecursionError):
@@ -67,7 +68,7 @@ class Notebook:
         order = sorted(ran, key=lambda number: self.code[number].count)
         return {} if order == [*self.code] else {number: self.sources[number] for number in order}
 
-    def without_later_versions(self, task: Task, questions: list[Task]) -> dict[int, str]:
+    def without_later_versions(self, task: Task) -> dict[int, str]:
         """The code without the later cells that could replace the one in the answer cell.
 
         Returns nothing if there are no such cells, or if the answer cell is gone.
@@ -81,16 +82,16 @@ class Notebook:
         later = [cell for cell in self.cells[self.cells.index(own[0]) + 1 :] if cell.is_code]
         dropped = {cell for cell in later if defines(cell.source, task.name)}
         dropped.update([cell for cell in later if _checks(cell.source, task.name)][1:])
-        dropped |= self._in_written_answers(questions).intersection(later)
+        dropped |= self._in_written_answers().intersection(later)
         kept = {number: cell.source for number, cell in self.code.items() if cell not in dropped}
         return kept if dropped else {}
 
     def shows_a_pass(self, task: Task) -> bool:
         return any(re.search(rf"Passed: {re.escape(task.id)}\b", c.output) for c in self.cells)
 
-    def mentions(self, assignment: Assignment) -> int:
+    def mentions(self) -> int:
         """How many of the questions it has, and of the functions it defines, imports or checks."""
-        code = "\n".join(self.sources.values())
+        code, assignment = "\n".join(self.sources.values()), self._assignment
         functions = [t for t in assignment.tasks if defines(code, t.name) or _checks(code, t.name)]
         return len(functions) + sum(map(self.has_question, assignment.questions))
 
@@ -104,10 +105,10 @@ class Notebook:
                 cells.append(replace(cell, source=text))
         return cells
 
-    def misplaced_answer(self, question: Task, questions: list[Task]) -> list[SavedCell]:
+    def misplaced_answer(self, question: Task) -> list[SavedCell]:
         """Cells that the student added just above a question, or as text under no question."""
         has_ids = any(cell.id.startswith("prompt-") for cell in self.cells)
-        placed = self._in_written_answers(questions)
+        placed = self._in_written_answers()
         prompt, found = self._under(question)[:1], []
         for at, cell in enumerate(self.cells):
             if has_ids:
@@ -125,14 +126,14 @@ class Notebook:
     def has_question(self, question: Task) -> bool:
         return bool(self._under(question))
 
-    def code_for(self, names: list[str], questions: list[Task]) -> str:
+    def code_for(self, names: list[str]) -> str:
         """The cells that define these functions, apart from those in written answers."""
-        written = self._in_written_answers(questions)
+        written = self._in_written_answers()
         sources = [cell.source.strip() for cell in self.code.values() if cell not in written]
         return "\n\n\n".join(text for text in sources if any(defines(text, n) for n in names))
 
-    def _in_written_answers(self, questions: list[Task]) -> set[SavedCell]:
-        return {cell for question in questions for cell in self._under(question)}
+    def _in_written_answers(self) -> set[SavedCell]:
+        return {cell for question in self._assignment.questions for cell in self._under(question)}
 
     def _under(self, question: Task) -> list[SavedCell]:
         """The question's own cell, and all below it as far as the next prompt."""
@@ -191,10 +192,10 @@ def best_notebook(files: list[File], assignment: Assignment) -> SubmittedWork:
     for file in files:
         try:
             for content in _contents(file):
-                notebook = Notebook(content)
+                notebook = Notebook(content, assignment)
                 count += 1
                 work = _as_work(file, content, notebook, assignment)
-                if (rank := (work.attempted, notebook.mentions(assignment))) >= best_rank:
+                if (rank := (work.attempted, notebook.mentions())) >= best_rank:
                     best, best_rank = work, rank
         except Unreadable as error:
             problem = f"{file.path.name} {error}."
@@ -208,13 +209,10 @@ def _as_work(
 ) -> SubmittedWork:
     code, questions = [*notebook.sources.values()], assignment.questions
     tried = attempted(code, assignment) + sum(bool(notebook.answer(each)) for each in questions)
-    answers = [
-        notebook.answer(each) or notebook.misplaced_answer(each, questions) for each in questions
-    ]
+    answers = [notebook.answer(each) or notebook.misplaced_answer(each) for each in questions]
     written = [code, [*map(text_of, answers)], *filter(None, map(picture_digests, answers))]
-    return SubmittedWork(
-        file, content, hashlib.sha256(json.dumps(written).encode()).hexdigest(), tried
-    )
+    digest = hashlib.sha256(json.dumps(written).encode()).hexdigest()
+    return SubmittedWork(file, content, digest, tried)
 
 
 def _contents(file: File) -> Iterator[bytes]:

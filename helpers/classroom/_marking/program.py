@@ -13,7 +13,7 @@ from functools import lru_cache
 from helpers.classroom._assignment import Assignment, Task
 from helpers.classroom._handout import setup_source
 from helpers.classroom._marking import flags
-from helpers.practice._authoring import globals_used
+from helpers.practice._authoring import Function, globals_used
 
 _SCRATCH_DATABASE = "from helpers.lab import connect\nr = connect()"
 # Magics that only wrap Python, which still has to run.
@@ -152,6 +152,13 @@ def attempted(cells: list[str], assignment: Assignment) -> int:
             starter = ast.dump(_starter(task))
             count += any(_code_of(text) != starter for text in cells if defines(text, task.name))
     return count
+
+
+@lru_cache(maxsize=1024)
+def source_of(task: Task, answer: Function | None) -> str:
+    """One of the master's answers as a cell. ``None`` means the starter."""
+    with parsing():
+        return task.master.source(task.name, answer)
 
 
 @lru_cache(maxsize=256)

@@ -2,7 +2,6 @@
 
 import time
 from itertools import groupby
-from typing import Self
 
 from helpers._system import ForkServer
 from helpers.classroom._marking.process import ProcessLost, StudentProcess
@@ -15,18 +14,15 @@ DEFINITIONS_ONLY_AFTER_CRASHES, DEFINITIONS_ONLY_AFTER_TIMEOUTS = 3, 6
 GIVE_UP_AFTER_CRASHES = 8
 _MAX_PASSES = 5
 _SECONDS_TO_IMPORT = 30
+_DEFINITIONS_ONLY = "So much ran long or crashed that only imports and definitions were run."
 
 
 class NotebookRunner:
     def __init__(
         self, program: Program, names: list[str], limits: Limits, fork_server: ForkServer
     ) -> None:
-        self._program, self._names, self._limits, self._fork_server = (
-            program,
-            names,
-            limits,
-            fork_server,
-        )
+        self.program = program
+        self._names, self._limits, self._fork_server = names, limits, fork_server
         self._process: StudentProcess | None = None
         self._fatal: set[Statement] = set()
         self._definitions_only = False
@@ -39,14 +35,9 @@ class NotebookRunner:
 
     @property
     def notes(self) -> list[str]:
-        notes = [
-            self.failures[s][1] for s in self._program.statements if s.cell and s in self.failures
-        ]
-        if self._definitions_only:
-            notes.insert(
-                0, "So much ran long or crashed that only imports and definitions were run."
-            )
-        return notes
+        failed = [each for each in self.program.statements if each.cell and each in self.failures]
+        notes = [self.failures[statement][1] for statement in failed]
+        return [_DEFINITIONS_ONLY, *notes] if self._definitions_only else notes
 
     @property
     def out_of_memory(self) -> bool:
@@ -57,7 +48,7 @@ class NotebookRunner:
 
         Return whether there is such a function. Positions must come in order.
         """
-        position = at.position if at else len(self._program.statements)
+        position = at.position if at else len(self.program.statements)
         request = ("select", at.expression) if at else ("restore", name)
         try:
             return bool(self._run_to(position).ask(*request))
@@ -67,8 +58,8 @@ class NotebookRunner:
 
     def finish(self) -> None:
         """Run what is left, for the notes and flags that it may give."""
-        if self._position < len(self._program.statements):
-            self._run_to(len(self._program.statements))
+        if self._position < len(self.program.statements):
+            self._run_to(len(self.program.statements))
 
     def connect_to_judge(self, address: JudgeAddress) -> None:
         assert self._process
@@ -87,14 +78,8 @@ class NotebookRunner:
             self._process.close()
             self._process = None
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
     def _run_to(self, position: int) -> StudentProcess:
-        program = self._program
+        program = self.program
         while len(self._fatal) < GIVE_UP_AFTER_CRASHES:
             if not self._process:
                 self._process = StudentProcess(
@@ -133,7 +118,7 @@ class NotebookRunner:
                     continue
                 self.failures.pop(statement, None)
                 start = time.monotonic()
-                count = self._program.counts.get(cell) or cell
+                count = self.program.counts.get(cell) or cell
                 process.send("run", str(cell), statement.index, count)
                 seconds = self._limits.seconds
                 if statement.imports or not cell or "get_ipython" in statement.reads:

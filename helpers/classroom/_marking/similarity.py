@@ -16,9 +16,8 @@ from itertools import combinations_with_replacement
 
 from helpers.classroom._assignment import Assignment, Task
 from helpers.classroom._marking.notebook import Notebook
-from helpers.classroom._marking.program import Program, parsing, read_program
+from helpers.classroom._marking.program import Program, read_program, source_of
 from helpers.classroom._marks import Mark, Marks
-from helpers.practice._authoring import Function
 
 PHRASE_TOKENS = 4
 #: The share of their phrases that two answers have in common, from which they count as one.
@@ -59,12 +58,10 @@ def to_solutions(
         starter, solution, *_ = _phrases_of_master(task)
         written, solution = _phrases_of_mark(marks[task.id]) - starter, solution - starter
         reasoning = _words(task.master.reasoning(task.name))
+        verbatim = _words(source_of(task, task.exercise._solution), None)
         if reasoning.count(" ") >= PHRASE_TOKENS and reasoning in text:
             evidence += FLAG_AT
-        elif (
-            len(solution) > UNAVOIDABLE
-            and _words(_source(task, task.exercise._solution), None) in text
-        ):
+        elif len(solution) > UNAVOIDABLE and verbatim in text:
             evidence += len(solution) - BY_CHANCE  # The names are the same too.
         elif len(written & solution) > UNAVOIDABLE and _similarity(written, solution) >= 0.9:
             evidence += len(written & solution) - UNAVOIDABLE
@@ -87,11 +84,10 @@ def to_each_other(assignment: Assignment, marks: Mapping[str, Marks]) -> dict[st
         theirs = {name: each.items[item.id] for name, each in marks.items() if each.items}
         answers = {name: _phrases_of_mark(mark) - starter for name, mark in theirs.items()}
         for pair, shared in _similar_pairs(answers):
-            evidence[pair][item.id] += max(
-                0, len(shared) - BY_CHANCE - min(len(shared & given), UNAVOIDABLE)
-            )
+            explained = BY_CHANCE + min(len(shared & given), UNAVOIDABLE)
+            evidence[pair][item.id] += max(0, len(shared) - explained)
         if task:  # Comments seldom agree by chance, so they count double.
-            told = [task.exercise.prompt, *task.exercise.hints, _source(task, None)]
+            told = [task.exercise.prompt, *task.exercise.hints, source_of(task, None)]
             quoted = phrases(*map(_words, told))
             said = {n: phrases(m.detail.get("comments", "")) - quoted for n, m in theirs.items()}
             for pair, shared in _similar_pairs(said):
@@ -121,18 +117,12 @@ def _similar_pairs(work: Mapping[str, Phrases]) -> Iterator[tuple[tuple[str, str
             yield from ((pair, shared) for pair in pairs | {(b, a) for a, b in pairs})
 
 
-@lru_cache(maxsize=1024)
-def _source(task: Task, answer: Function | None) -> str:
-    with parsing():
-        return task.master.source(task.name, answer)
-
-
 @lru_cache(maxsize=256)
 def _phrases_of_master(task: Task) -> list[Phrases]:
     """For the starter, the solution and the other right answers, in that order."""
     exercise, found = task.exercise, []
     for answer in (exercise._starter, exercise._solution, *exercise._also_right):
-        program = read_program({1: _source(task, answer)}, Assignment("", "", []))
+        program = read_program({1: source_of(task, answer)}, Assignment("", "", []))
         found.append(phrases(normalized_answer(program, task)["code"]))
     return found
 

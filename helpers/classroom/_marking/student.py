@@ -117,11 +117,9 @@ class _Namespace:
         code = compile(tree, filename, mode, self._flags)
         self._flags |= code.co_flags & __future__.annotations.compiler_flag
         result = eval(code, self._globals)
-        return (
-            self._loop.run_until_complete(result)
-            if code.co_flags & inspect.CO_COROUTINE
-            else result
-        )
+        if code.co_flags & inspect.CO_COROUTINE:
+            return self._loop.run_until_complete(result)
+        return result
 
     @cached_property
     def _loop(self) -> Any:

@@ -46,9 +46,8 @@ def to_solution(code: Mapping[str, str]) -> list[str]:
     copied = []
     for path, text in _course_code(solution=True).items():
         solution = phrases(text, length=_PHRASE_TOKENS) - starter
-        if len(solution) >= _MIN_TOKENS and len(solution & written) >= _COPIED_SHARE * len(
-            solution
-        ):
+        shared = solution & written
+        if len(solution) >= _MIN_TOKENS and len(shared) >= _COPIED_SHARE * len(solution):
             copied.append(path)
     return [f"copies the worked solution: {', '.join(copied)}"] if copied else []
 

@@ -18,15 +18,10 @@ _UNREADABLE = (*DAMAGED_ZIP, OSError, EOFError, RuntimeError, zlib.error)
 def newest_project(files: list[File]) -> tuple[File, Contents, int]:
     """The file that stands for the project, what is in it, and how many there were to pick from."""
     loose = _settings_among(files)
-    candidates = [
-        file
-        for file in files
-        if file is loose
-        or (
-            file.path.suffix.lower() == ".zip"
-            and not (loose and file.path.is_relative_to(loose.path.parent))
-        )
-    ]
+    zips = [file for file in files if file.path.suffix.lower() == ".zip"]
+    if loose:  # A zip inside the project's folder is part of the project.
+        zips = [file for file in zips if not file.path.is_relative_to(loose.path.parent)]
+    candidates = [file for file in files if file is loose or file in zips]
     problems = []
     for file in reversed(candidates):
         try:

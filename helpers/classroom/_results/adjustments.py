@@ -97,7 +97,7 @@ class AdjustmentsEditor:
                 self.notices["Not taken: it is for another answer than the one that counts"].append(
                     f"{what}. Reload answers.html"
                 )
-            elif json.dumps(current) not in _marks_seen(row.cells["replaces"], row.where):
+            elif current not in _marks_seen(row.cells["replaces"], row.where):
                 self.notices["Not taken: the mark was changed somewhere else"].append(
                     f"{what}: {row.where} gives {points or 'no points'}, "
                     f"but {ADJUSTMENTS} has {current[0] or 'no points'} {current[1]}".rstrip()
@@ -113,10 +113,8 @@ class AdjustmentsEditor:
         waiting = {
             (item.id, student.group or student.label)
             for student in self.grades.all
-            for item in student.items
             if student.status == TO_BE_MARKED
-            and student.points(item) is None
-            and student.mark(item)
+            for item in student.items_to_mark
             if item.id not in student.blank_rows | student.adjustments
         }
         self._edit({}, [{"student": who, "exercise": item} for item, who in sorted(waiting)])
@@ -166,11 +164,9 @@ def _describe(edit: ManualEdit) -> str:
     return f"{text} for {edit.item}" if edit.item else text
 
 
-def _marks_seen(cell: str, where: str) -> list[str]:
+def _marks_seen(cell: str, where: str) -> list[list[str]]:
     """The marking page lists each [points, comment] that it has shown or saved for an answer."""
     try:
-        return [
-            json.dumps(each) for each in json.loads(from_spreadsheet_text(cell) or '[["", ""]]')
-        ]
+        return list(json.loads(from_spreadsheet_text(cell) or '[["", ""]]'))
     except (ValueError, TypeError):
         raise ClassroomError(f"{where}: the cell under 'replaces' is damaged.") from None

@@ -1,6 +1,6 @@
 """Finding marks that the instructor changed in grades.csv, gradebook.csv or a new export."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,15 +41,14 @@ def in_grades(folder: Path, record: Record, items: list[Item]) -> Iterator[Manua
                 yield ManualEdit(GRADES, _label(before[0] if before else row), item, text)
 
 
-def in_gradebook(
-    folder: Path, record: Record, read: Callable[[Path], Gradebook]
-) -> Iterator[ManualEdit]:
+def in_gradebook(folder: Path, record: Record) -> Iterator[ManualEdit]:
+    """``record`` must have the title, maximum and settings with which the file was written."""
     if not (copies := _copies_if_edited(folder, record, GRADEBOOK)):
         return
-    now, before = read(folder / GRADEBOOK), []
+    now, before = Gradebook(folder / GRADEBOOK, GRADEBOOK, record), []
     for copy in copies:
         with suppress(ClassroomError):  # A Moodle worksheet with no rows is not recognised.
-            before.append(read(copy))
+            before.append(Gradebook(copy, GRADEBOOK, record))
     for person in now.people:
         text = now.mark(person.id)
         if text and not any(_same(text, each.mark(person.id)) for each in before):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from helpers._system import read_table, read_text
 from helpers.classroom._marks import ClassroomError
-from helpers.classroom._results.record import Settings
+from helpers.classroom._results.record import Record
 from helpers.classroom._results.roster import Person
 from helpers.classroom._results.sheets import MAX_BYTES
 from helpers.classroom._results.submissions import CANVAS, MOODLE
@@ -21,24 +21,14 @@ _MOODLE_GRADE = ("grade", "bewertung", "note", "calificación", "nota", "cijfer"
 _MOODLE_GROUP = ("group", "gruppe", "groupe", "grupo", "groep", "gruppo")
 _MOODLE_COMMENTS = re.compile("feedback|rétroaction|retroalimentación")
 _OTHER_IDS = ("sis user id", "sis login id", "integration id", "id number", "username")
-_CANVAS_IDENTITY = (
-    "student",
-    "lastname",
-    "firstname",
-    "id",
-    "root account",
-    "section",
-    *_OTHER_IDS,
-)
+_CANVAS_IDENTITY = ("student", "lastname", "firstname", "id", "root account", "section")
 
 
 class Gradebook:
     """It is read before grading starts, so that a file that cannot be used is refused at once."""
 
-    def __init__(
-        self, path: Path, name: str, title: str, max_score: float, settings: Settings
-    ) -> None:
-        self.name, self._max_score = name, max_score
+    def __init__(self, path: Path, name: str, record: Record) -> None:
+        self.name, self._max_score, column = name, record.max_score, record.settings.column
         self._table = read_table(replace(read_text(path, MAX_BYTES), name=name))
         width = max((len(row.cells) for row in self._table.rows), default=0)
         self._rows = [
@@ -47,12 +37,12 @@ class Gradebook:
         ]
         #: The id in each student's row, by the row's number.
         self._ids: dict[int, str] = {}
-        if not (self._read_canvas(title, settings.column) or self._read_moodle(settings.column)):
+        if not (self._read_canvas(record.title, column) or self._read_moodle(column)):
             raise ClassroomError(
                 f"{name} is neither a Canvas gradebook export, which has an ID column, nor a "
                 "Moodle grading worksheet, whose rows have an identifier like 'Participant 123'."
             )
-        self._out_of = self._points_possible() if settings.scale else max_score
+        self._out_of = self._points_possible() if record.settings.scale else self._max_score
         self._row_of = {key: row for row, key in reversed(self._ids.items())}
         self.people = [self._person(key, row) for key, row in self._row_of.items()][::-1]
 
@@ -93,14 +83,14 @@ class Gradebook:
         """Moodle's text for the time of handing in, and the days late in its English status."""
         if self.system != MOODLE:
             return "", 0
-        columns = self._columns_headed(("last modified (submission)",))
+        columns = self._columns_headed("last modified (submission)")
         if not columns:
             # In any language it is the first of two headings after the grade that end in a bracket.
             after = range(self._column, len(self._header))
             dated = [at for at in after if self._header[at].endswith(")")]
             columns = dated[:1] if len(dated) > 1 else []
         time = "".join(self._cell(person, at) for at in columns)
-        status = "".join(self._cell(person, at) for at in self._columns_headed(("status",)))
+        status = "".join(self._cell(person, at) for at in self._columns_headed("status"))
         days = 0
         if late := re.search(r"(?:(\d+) days? ?)?(\d+ (?:hour|min|sec)[\w ]*?)? ?\blate\b", status):
             days = max(1, int(late[1] or 0) + (1 if late[2] else 0))
@@ -123,7 +113,7 @@ class Gradebook:
                 changes[row, self._comments] = comments[person]
         columns = list(range(len(self._header)))
         if self.system == CANVAS:
-            columns = sorted({*self._columns_headed(_CANVAS_IDENTITY), self._column})
+            columns = sorted({*self._columns_headed(*_CANVAS_IDENTITY, *_OTHER_IDS), self._column})
         return self._table.to_bytes(changes, rows, columns)
 
     def _read_canvas(self, title: str, column: str) -> bool:
@@ -131,8 +121,8 @@ class Gradebook:
             headings = [cell.casefold() for cell in cells]
             if "id" in headings and {"student", "lastname"} & set(headings):
                 self.system, self._header, self._id_column = CANVAS, cells, headings.index("id")
-                self._names = [i for i, c in enumerate(headings) if c in ("student", "lastname")]
-                self._names += [i for i, c in enumerate(headings) if c == "firstname"]
+                self._names = self._columns_headed("student", "lastname")
+                self._names += self._columns_headed("firstname")
                 below = dict(enumerate(self._rows[top + 1 :], top + 1))
                 break
         else:
@@ -177,8 +167,7 @@ class Gradebook:
             return False
         fitting = (at for at, cell in enumerate(headings) if _MOODLE_COMMENTS.search(cell))
         self._comments = next(fitting, None)
-        known = [i for i, cell in enumerate(headings) if cell in _MOODLE_GRADE]
-        found = self._columns_called(column) if column else known
+        found = self._columns_called(column) if column else self._columns_headed(*_MOODLE_GRADE)
         self._choose(found, column or "Grade", list(range(len(headings))))
         if "scale" in headings:
             raise ClassroomError(f"{self.name} is graded on a scale. Set it to points in Moodle.")
@@ -219,19 +208,19 @@ class Gradebook:
 
     def _person(self, key: str, row: int) -> Person:
         cells = self._rows[row]
-        others = [cells[at] for at in self._columns_headed(_OTHER_IDS)]
+        others = [cells[at] for at in self._columns_headed(*_OTHER_IDS)]
         for at, cell in enumerate(cells):
             is_identity = at < self._column or (self.system == MOODLE and at != self._comments)
             if is_identity and re.fullmatch(r"\S+@\S+", cell):
                 others.append(cell)
-        groups = self._columns_headed(_MOODLE_GROUP) if self.system == MOODLE else []
+        groups = self._columns_headed(*_MOODLE_GROUP) if self.system == MOODLE else []
         name = ", ".join(cells[at] for at in self._names)
         aliases = tuple(dict.fromkeys(normalized(each) for each in others if each))
         is_test = self.system == CANVAS and name.casefold() in ("student, test", "test student")
         group = cells[groups[0]] if groups else ""
         return Person(key, name, aliases, group, is_test_student=is_test)
 
-    def _columns_headed(self, headings: tuple[str, ...]) -> list[int]:
+    def _columns_headed(self, *headings: str) -> list[int]:
         return [at for at, cell in enumerate(self._header) if cell.casefold() in headings]
 
     def _cell(self, person: str, column: int) -> str:

@@ -119,6 +119,13 @@ class StudentGrade:
         return mark.points if (mark := self.mark(item)) else None
 
     @property
+    def items_to_mark(self) -> list[Item]:
+        """The answers that a person has to mark before this student has a total."""
+        if self.score is not None or self.is_excused:
+            return []
+        return [item for item in self.items if self.mark(item) and self.points(item) is None]
+
+    @property
     def earned(self) -> float | None:
         points = [self.points(item) for item in self.items]
         return None if None in points else round(sum(filter(None, points)), 2)

@@ -1,78 +1,78 @@
-"""Marking attempts in parallel. Each one's marks are saved as soon as they are known."""
+"""Marking work in parallel. Marks are saved at once, so that an interrupted run can continue."""
 
 import json
 import queue
-from collections.abc import Generator
-from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+import sys
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import Self
+
+import click
 
 from helpers._system import write_atomically
 from helpers.classroom._marks import Grader, Limits, Marker, Marks, Outcome
-from helpers.classroom._results.record import VERSION, Attempt, digest_of
+from helpers.classroom._results.record import VERSION, digest_of
 
 
-class MarkingPool:
-    """It saves marks in ``marks/``, so that an interrupted run can continue."""
+def conditions_of(grader: Grader, limits: Limits) -> str:
+    """Work is marked again when this changes."""
+    return f"{grader.fingerprint} {limits.seconds:g} {limits.megabytes}"
 
-    def __init__(self, grader: Grader, folder: Path, limits: Limits, jobs: int) -> None:
-        self.conditions = f"{grader.fingerprint} {limits.seconds:g} {limits.megabytes}"
-        self.resumed = 0
-        self._folder = folder
-        self._markers = [grader.marker(limits) for _ in range(jobs)]
-        self._pool = ThreadPoolExecutor(jobs)
-        # The last one in is the first out, so a judge is started only when all others are busy.
-        self._idle: queue.LifoQueue[Marker] = queue.LifoQueue()
-        for marker in self._markers:
-            self._idle.put(marker)
 
-    def prove(self) -> None:
-        self._markers[-1].prove()
+def mark(
+    grader: Grader, folder: Path, limits: Limits, copies: list[str], jobs: int
+) -> dict[str, Marks]:
+    """Prove the solution, and then mark each copy. Threads are enough: processes do the work."""
+    if not copies:
+        return {}
+    markers = [grader.marker(limits) for _ in range(jobs)]
+    # The last one in is the first out, so a judge is started only when all others are busy.
+    idle: queue.LifoQueue[Marker] = queue.LifoQueue()
+    for marker in markers:
+        idle.put(marker)
 
-    def mark(
-        self, attempts: list[Attempt], fresh: bool
-    ) -> Generator[tuple[Attempt, Marks], None, None]:
-        """Yield each result as it is reached. Threads are enough: other processes do the work."""
-        # Two people may hand in the very same file.
-        by_copy: dict[str, list[Attempt]] = {}
-        for attempt in attempts:
-            by_copy.setdefault(attempt.copy, []).append(attempt)
-        pending = {self._pool.submit(self._marks, copy, fresh) for copy in by_copy}
-        while pending:
-            # On Windows, Ctrl+C does not interrupt a wait that has no end.
-            done, pending = wait(pending, 0.2, FIRST_COMPLETED)
-            for future in done:
-                copy, marks, was_saved = future.result()
-                if was_saved:
-                    self.resumed += len(by_copy[copy])
-                yield from ((attempt, marks) for attempt in by_copy[copy])
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        for marker in self._markers:
-            marker.cancelled.set()
-        self._pool.shutdown(cancel_futures=True)
-        for marker in self._markers:
-            marker.close()
-
-    def _marks(self, copy: str, fresh: bool) -> tuple[str, Marks, bool]:
-        key = digest_of(f"{self.conditions} {copy}".encode())
-        path = self._folder / "marks" / f"{key}.saved.json"
-        if not fresh and (saved := _saved_marks(path)):
-            return copy, saved, True
-        marker = self._idle.get()
+    def mark_and_save(copy: str) -> Marks:
+        marker = idle.get()
         try:
-            marks = marker.mark((self._folder / copy).read_bytes())
+            marks = marker.mark((folder / copy).read_bytes())
         except OSError as error:
             marks = Marks(Outcome.GRADER_FAILURE, f"Its copy cannot be read: {error}")
         finally:
-            self._idle.put(marker)
+            idle.put(marker)
         if marks.outcome is not Outcome.GRADER_FAILURE:
+            path = _saved_path(folder, conditions_of(grader, limits), copy)
             write_atomically(path, json.dumps({"version": VERSION, **asdict(marks)}).encode())
-        return copy, marks, False
+        return marks
+
+    threads, results = ThreadPoolExecutor(jobs), {}
+    try:
+        markers[-1].prove()
+        # Two people may hand in the very same file.
+        futures = {copy: threads.submit(mark_and_save, copy) for copy in dict.fromkeys(copies)}
+        with click.progressbar(futures, label="Grading", show_pos=True, file=sys.stderr) as bar:
+            for copy in bar:
+                while not futures[copy].done():
+                    wait([futures[copy]], 0.2)  # On Windows, Ctrl+C does not end a wait.
+                results[copy] = futures[copy].result()
+        return results
+    finally:
+        for marker in markers:
+            marker.cancelled.set()
+        threads.shutdown(cancel_futures=True)
+        for marker in markers:
+            marker.close()
+
+
+def saved_marks(folder: Path, conditions: str, copies: list[str]) -> dict[str, Marks]:
+    """The marks that an interrupted run gave to any of these copies."""
+    found = {}
+    for copy in copies:
+        with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+            data = json.loads(_saved_path(folder, conditions, copy).read_bytes())
+            if data.pop("version") in (2, VERSION):
+                found[copy] = Marks.from_dict(data)
+    return found
 
 
 def forget_saved_marks(folder: Path) -> None:
@@ -80,9 +80,5 @@ def forget_saved_marks(folder: Path) -> None:
         path.unlink()
 
 
-def _saved_marks(path: Path) -> Marks | None:
-    try:
-        data = json.loads(path.read_bytes())
-        return Marks.from_dict(data) if data.pop("version") in (2, VERSION) else None
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
-        return None
+def _saved_path(folder: Path, conditions: str, copy: str) -> Path:
+    return folder / "marks" / f"{digest_of(f'{conditions} {copy}'.encode())}.saved.json"

@@ -73,6 +73,7 @@ class Roster:
         self.people = {person.id: person for person in people or ()}
         #: By id, the group that groups.csv gives. One member's file counts for all of them.
         self._listed: dict[str, str] = {}
+        spellings: dict[str, str] = {}
         for row in groups.rows:
             who, group = row.cells["student"], row.cells["group"]
             if not group:
@@ -82,9 +83,7 @@ class Roster:
             found = [each for each in self.people.values() if normalized(who) in each.names]
             if len(found) != 1:
                 raise ClassroomError(f"{row.where}: {who!r} is no single student in {source}.")
-            group = next(
-                (g for g in self._listed.values() if normalized(g) == normalized(group)), group
-            )
+            group = spellings.setdefault(normalized(group), group)
             if self._listed.setdefault(found[0].id, group) != group:
                 raise ClassroomError(f"{row.where}: {found[0].label} is in two groups.")
             self.people[found[0].id] = replace(found[0], group=group)
@@ -121,11 +120,8 @@ class Roster:
         alike = [name for name in self._groups if _same_letters(name, filename.name)]
         if system == CANVAS:
             alike = [name for name in alike if filename.id in [p.id for p in self._groups[name]]]
-        exact = [
-            name
-            for name in alike
-            if normalized(name.replace("_", " ")) == normalized(filename.name)
-        ]
+        written = normalized(filename.name)
+        exact = [name for name in alike if normalized(name.replace("_", " ")) == written]
         return [RosterMatch(filename, tuple(self._groups[name]), name) for name in exact or alike]
 
     def _match_people(self, system: str, filename: ParsedFilename) -> list[RosterMatch]:
@@ -143,15 +139,14 @@ class Roster:
         ]
 
     def _problem(self, attempt: Attempt) -> str:
-        others = [self.people[each.id].label for each in attempt.readings if each.id in self.people]
+        numbered = [self.people[each.id] for each in attempt.readings if each.id in self.people]
+        others = " or ".join(person.label for person in numbered)
         if not others:
             return f"matches no student in {self._source}"
         advice = "If it is a group's, list the members with --groups"
         if attempt.system == MOODLE:
             advice = f"See that the worksheet is this assignment's. {advice}"
-        return (
-            f"{self._source} has that number for {' or '.join(others)}, a different name. {advice}"
-        )
+        return f"{self._source} has that number for {others}, a different name. {advice}"
 
 
 def _words(name: str) -> list[str]:

@@ -1,13 +1,14 @@
 """The steps of one run of ``grade``. ``helpers.classroom._grade`` lists them in order."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+import click
 import filelock
 
 from helpers.classroom._marks import (
@@ -19,7 +20,7 @@ from helpers.classroom._marks import (
     SubmittedWork,
     Unreadable,
 )
-from helpers.classroom._results import edits, files, lms, pages, report
+from helpers.classroom._results import edits, files, lms, pages, pool, report
 from helpers.classroom._results.adjustments import AdjustmentsEditor
 from helpers.classroom._results.gradebook import Gradebook
 from helpers.classroom._results.grades import (
@@ -32,7 +33,6 @@ from helpers.classroom._results.grades import (
     StudentGrade,
 )
 from helpers.classroom._results.lateness import LatePolicy
-from helpers.classroom._results.pool import MarkingPool, forget_saved_marks
 from helpers.classroom._results.record import RECORD, Attempt, PublishedGrade, Record, keep_copy
 from helpers.classroom._results.roster import Roster, with_former_names
 from helpers.classroom._results.sheets import ADJUSTMENTS, EXTENSIONS, GROUPS, Sheet
@@ -41,21 +41,10 @@ from helpers.classroom._results.version1 import record_from_version1
 from helpers.classroom._text import as_number, format_points, printable
 
 _FAILED = "The grader failed, and any earlier mark stays"
-#: Takes the marks as they are reached, and how many there will be, and passes them on.
-Progress = Callable[[Iterable[tuple[Attempt, Marks]], int], Iterable[tuple[Attempt, Marks]]]
 
 
-@dataclass(frozen=True)
-class Summary:
-    notices: dict[str, list[str]]
-    students: int
-    marked: int
-    #: How many attempts needed no marking in this run.
-    kept: int
-    #: The column that was filled in, if there is a gradebook.
-    column: str
-    has_unmarked_answers: bool
-    has_failures: bool
+def has_results(folder: Path) -> bool:
+    return (folder / RECORD).exists() or (folder / files.GRADES).exists()
 
 
 @contextmanager
@@ -70,13 +59,13 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 class GradingRun:
-    """``settings`` replace those that the folder remembers."""
+    """``settings`` that are not ``None`` replace those that the folder remembers."""
 
     def __init__(self, folder: Path, grader: Grader, settings: Mapping[str, Any]) -> None:
         if (folder / RECORD).exists():
             record = Record.load(folder)
         else:
-            record = record_from_version1(folder, grader, settings.get("column", ""))
+            record = record_from_version1(folder, grader, settings["column"] or "")
         if record.identity != grader.identity:
             raise ClassroomError(
                 f"{folder} holds the results of another assignment, {record.title}. "
@@ -84,7 +73,8 @@ class GradingRun:
             )
         self._folder, self._grader, self._record = folder, grader, record
         self._last_run = replace(record, exports=[*record.exports])
-        record.settings = replace(record.settings, **settings)
+        given = {name: value for name, value in settings.items() if value is not None}
+        record.settings = replace(record.settings, **given)
         record.title, record.max_score = grader.title, sum(item.points for item in grader.items)
         record.runs += 1
         self._policy = LatePolicy.of(record.settings)
@@ -102,14 +92,14 @@ class GradingRun:
                 raise ClassroomError(
                     f"{gradebook} would be overwritten. Move it out of {self._folder}."
                 )
-            self._book = _read_gradebook(gradebook, gradebook.name, record)
+            self._book = Gradebook(gradebook, gradebook.name, record)
             copy = keep_copy(self._folder, gradebook.read_bytes(), ".csv")
             if self._book.system == CANVAS:  # Once it has marks, it could not be guessed again.
                 record.settings.column = self._book.column
             record.exports.append([gradebook.name, copy])
         elif record.exports:
             name, copy = record.exports[-1]
-            self._book = _read_gradebook(self._folder / copy, name, record)
+            self._book = Gradebook(self._folder / copy, name, record)
         elif record.settings.column or not record.settings.scale:
             raise ClassroomError("--column and --no-scale need --gradebook.")
 
@@ -142,41 +132,38 @@ class GradingRun:
         grades.apply_lateness(self._policy, sheets[EXTENSIONS])
         return grades
 
-    def mark_attempts(
-        self, grades: ClassGrades, jobs: int, fresh: bool, progress: Progress
-    ) -> None:
-        settings = self._record.settings
-        limits = Limits(settings.timeout, settings.memory)
+    def mark_attempts(self, grades: ClassGrades, jobs: int, fresh: bool) -> None:
+        limits = Limits(self._record.settings.timeout, self._record.settings.memory)
+        conditions = pool.conditions_of(self._grader, limits)
+        due = self._attempts_to_mark(grades, conditions, fresh)
+        copies = [attempt.copy for attempt in due]
+        saved = {} if fresh else pool.saved_marks(self._folder, conditions, copies)
+        unmarked = [copy for copy in copies if copy not in saved]
+        self._kept = len(self._record.attempts) - len(unmarked)
+        results = saved | pool.mark(self._grader, self._folder, limits, unmarked, jobs)
         # A failure is not reported again if the instructor has given those marks by hand.
         settled = {
             each.attempt
             for each in grades.all
             if each.attempt and each.attempt.grader_failed and each.score is not None
         }
-        with MarkingPool(self._grader, self._folder, limits, jobs) as pool:
-            due = self._attempts_to_mark(grades, pool.conditions, fresh)
-            if due:
-                pool.prove()
-            for attempt, marks in progress(pool.mark(due, fresh), len(due)) if due else ():
-                if marks.outcome is not Outcome.GRADER_FAILURE:
-                    attempt.marks, attempt.conditions = marks, pool.conditions
-                    continue
-                if attempt not in settled:
-                    self._notices[_FAILED].append(f"{_label(attempt, grades)}: {marks.reason}")
-                attempt.conditions = "to be marked again"
-                if not attempt.marks or attempt.grader_failed:
-                    attempt.marks = marks
-        self._kept = len(self._record.attempts) - len(due) + pool.resumed
+        for attempt in due:
+            marks = results[attempt.copy]
+            if marks.outcome is not Outcome.GRADER_FAILURE:
+                attempt.marks, attempt.conditions = marks, conditions
+                continue
+            if attempt not in settled:
+                self._notices[_FAILED].append(f"{_label(attempt, grades)}: {marks.reason}")
+            attempt.conditions = "to be marked again"
+            if not attempt.marks or attempt.grader_failed:
+                attempt.marks = marks
 
     def adjustments_editor(self, grades: ClassGrades) -> AdjustmentsEditor:
         return AdjustmentsEditor(self._sheets[ADJUSTMENTS], grades, self._record, self._notices)
 
     def find_manual_edits(self, grades: ClassGrades) -> list[edits.ManualEdit]:
-        def read_as_written(path: Path) -> Gradebook:
-            return _read_gradebook(path, files.GRADEBOOK, self._last_run)
-
         found = [*edits.in_grades(self._folder, self._record, self._grader.items)]
-        found += edits.in_gradebook(self._folder, self._record, read_as_written)
+        found += edits.in_gradebook(self._folder, self._last_run)
         if self._book:
             found += edits.in_export(self._book, self._record, grades)
         return found
@@ -197,7 +184,7 @@ class GradingRun:
                 published[student.key] = self._published_grade(student)
         record.published = published
 
-    def write_files(self, grades: ClassGrades, adjustments: Sheet) -> Summary:
+    def write_files(self, grades: ClassGrades, adjustments: Sheet) -> None:
         record, grader, book, notices = self._record, self._grader, self._book, self._notices
         students = grades.listed
         flags = report.flags_of(grader, students)
@@ -226,22 +213,23 @@ class GradingRun:
         if edited := files.publish(self._folder, record, made, self._changed_sheets(adjustments)):
             shown = [name for name in edited if "/" not in name] or edited
             where = self._folder / "edited" / str(record.runs)
-            lists["Replaced, with a copy kept"] = [f"{', '.join(shown)} in {where}"]
-        forget_saved_marks(self._folder)
-        waiting = [each for each in students if each.score is None and not each.is_excused]
-        return Summary(
-            notices=lists,
-            students=len(students),
-            marked=sum(student.score is not None for student in students),
-            kept=self._kept,
-            column=book.describe() if book else "",
-            has_unmarked_answers=any(
-                each.mark(item) and each.points(item) is None
-                for each in waiting
-                for item in questions
-            ),
-            has_failures=_FAILED in lists,
-        )
+            notices["Replaced, with a copy kept"].append(f"{', '.join(shown)} in {where}")
+        pool.forget_saved_marks(self._folder)
+
+    def print_summary(self, grades: ClassGrades) -> None:
+        for heading, lines in self._notices.items():
+            click.echo("\n  ".join([f"{heading} ({len(lines)}):", *map(printable, lines)]))
+        students, folder = grades.listed, self._folder
+        marked = sum(student.score is not None for student in students)
+        earlier = f" ({self._kept} kept from an earlier run)" if self._kept else ""
+        click.echo(f"{marked} of {len(students)} submissions have a mark{earlier}.")
+        click.echo(f"Wrote grades.csv, report.html and feedback.zip in {folder}.")
+        if any(item.question for student in students for item in student.items_to_mark):
+            click.echo(f"Mark the written answers in {folder / files.ANSWERS}.")
+        if self._book:
+            click.echo(f"Filled in {self._book.describe()}: import {folder / files.GRADEBOOK}.")
+        if _FAILED in self._notices:
+            raise ClassroomError("The grader failed on some. The same command tries those again.")
 
     def _attempt(self, submission: Submission) -> Attempt:
         """Choose the file to mark, and keep a copy of it."""
@@ -286,15 +274,12 @@ class GradingRun:
         """For ``totals``, a mark or an EX that exists only in the gradebook counts too."""
         record, book, score, status = self._record, self._book, student.score, student.status
         cell = book.mark(student.key) if book else ""
+        is_our_mark = as_number(cell) in record.entered.get(student.key, [])
         if student.match and student.match.problem:
             status = UNMATCHED
         elif cell.upper() == "EX":
             score, status = None, EXCUSED
-        elif (
-            book
-            and status == MISSING
-            and as_number(cell) not in record.entered.get(student.key, [])
-        ):
+        elif book and status == MISSING and not is_our_mark:
             score = as_number(book.as_points(cell))
         aliases = [*student.person.aliases] if student.person else []
         index = record.attempts.index(student.attempt) if student.attempt else None
@@ -303,10 +288,8 @@ class GradingRun:
     def _changed_sheets(self, adjustments: Sheet) -> dict[str, bytes]:
         """The instructor's sheets that this run has changed or must create."""
         changed = []
-        if (
-            adjustments is not self._sheets[ADJUSTMENTS]
-            or not (self._folder / ADJUSTMENTS).exists()
-        ):
+        is_edited = adjustments is not self._sheets[ADJUSTMENTS]
+        if is_edited or not (self._folder / ADJUSTMENTS).exists():
             changed.append(ADJUSTMENTS)
         if self._policy.percent and not (self._folder / EXTENSIONS).exists():
             changed.append(EXTENSIONS)
@@ -315,10 +298,6 @@ class GradingRun:
         sheets = self._sheets | {ADJUSTMENTS: adjustments}
         self._record.followed = {name: sheet.digest for name, sheet in sheets.items()}
         return {name: sheets[name].to_bytes() for name in changed}
-
-
-def _read_gradebook(path: Path, name: str, record: Record) -> Gradebook:
-    return Gradebook(path, name, record.title, record.max_score, record.settings)
 
 
 def _label(attempt: Attempt, grades: ClassGrades) -> str:

@@ -77,27 +77,20 @@ def _is_one_project(settings: File, files: list[File]) -> bool:
 
 
 def parse_moodle_name(path: str) -> list[ParsedFilename]:
-    found = _MOODLE.search(path)
-    return (
-        [ParsedFilename(_clean(found["name"]) or str(found["id"]), found["id"] or "")]
-        if found
-        else []
-    )
+    if not (found := _MOODLE.search(path)):
+        return []
+    return [ParsedFilename(_clean(found["name"]) or str(found["id"]), found["id"] or "")]
 
 
 def parse_canvas_name(name: str) -> list[ParsedFilename]:
     if found := _ANONYMOUS.fullmatch(name):
         return [ParsedFilename("anon", found["id"], int(found["upload"]), bool(found["late"]))]
-    return [
-        ParsedFilename(
-            _clean(start) or found["id"],
-            found["id"],
-            int(found["upload"] or 0),
-            bool(found["late"]),
-        )
-        for found in _CANVAS.finditer(name)
-        if not (start := name[: found.start()]).endswith(("_LATE", "_late"))
-    ]
+    readings = []
+    for found in _CANVAS.finditer(name):
+        if not (start := name[: found.start()]).endswith(("_LATE", "_late")):
+            upload, late = int(found["upload"] or 0), bool(found["late"])
+            readings.append(ParsedFilename(_clean(start) or found["id"], found["id"], upload, late))
+    return readings
 
 
 def _grouped(files: list[File]) -> list[Submission]:

@@ -10,16 +10,9 @@ from helpers.classroom._results.files import GRADEBOOK, GRADES
 from helpers.classroom._results.grades import EXCUSED, MISSING, UNMATCHED
 from helpers.classroom._results.record import RECORD, PublishedGrade, Record, digest_of
 from helpers.classroom._results.sheets import Sheet, csv_bytes, read_grades
-from helpers.classroom._results.submissions import CANVAS, MOODLE, parse_moodle_name
+from helpers.classroom._results.submissions import CANVAS
+from helpers.classroom._results.version1 import system_of
 from helpers.classroom._text import as_number, format_points, normalized
-
-
-@dataclass(frozen=True)
-class _AssignmentResults:
-    folder: Path
-    system: str
-    max_score: float
-    students: list[PublishedGrade]
 
 
 @dataclass(eq=False)
@@ -41,27 +34,27 @@ def totals(weighted: Sequence[tuple[Path, float | None]]) -> tuple[bytes, list[s
         raise ClassroomError("A folder is given twice.")
     if len({weight is None for _, weight in weighted}) > 1:
         raise ClassroomError("Give every folder a weight, or none.")
-    parts = [_read(folder) for folder in folders]
-    weights = [p.max_score if w is None else w for p, (_, w) in zip(parts, weighted, strict=True)]
+    records = {folder: _read(folder) for folder in folders}
+    weights = [records[folder].max_score if given is None else given for folder, given in weighted]
     remarks = [
-        f"{part.folder}: {each.name} is left out, because it is not certain whose work that is"
-        for part in parts
-        for each in part.students
+        f"{folder}: {each.name} is left out, because it is not certain whose work that is"
+        for folder, record in records.items()
+        for each in record.published.values()
         if each.status == UNMATCHED
     ]
     names = [f.resolve().name for f in folders]
     names = names if len(set(names)) == len(names) else [f.as_posix() for f in folders]
     rows = [["student", "id", "total", "out_of", "percent", *names, "note"]]
-    for student in sorted(_join(parts), key=lambda each: each.name.casefold()):
+    for student in sorted(_join(records), key=lambda each: each.name.casefold()):
         earned, out_of, cells, notes, is_complete = 0.0, 0.0, [], [], True
-        for part, weight, name in zip(parts, weights, names, strict=True):
-            result = student.results.get(part.folder) or PublishedGrade("", "", [], None, MISSING)
+        for folder, weight, name in zip(folders, weights, names, strict=True):
+            result = student.results.get(folder) or PublishedGrade("", "", [], None, MISSING)
             cells.append(format_points(result.score))
             if result.score is None:
                 notes.append(f"{name}: {result.status}")
                 is_complete &= result.status in (MISSING, EXCUSED)
             if result.status != EXCUSED:
-                earned += weight * (result.score or 0) / part.max_score
+                earned += weight * (result.score or 0) / records[folder].max_score
                 out_of += weight
         if not is_complete:
             remarks.append(f"{student.name} has no total yet ({'; '.join(notes)})")
@@ -75,38 +68,39 @@ def totals(weighted: Sequence[tuple[Path, float | None]]) -> tuple[bytes, list[s
     return csv_bytes(rows), remarks
 
 
-def _join(parts: list[_AssignmentResults]) -> list[_TermStudent]:
+def _join(records: dict[Path, Record]) -> list[_TermStudent]:
     """By id or login. A name serves only where one side has nothing else, and it is unique."""
     students: list[_TermStudent] = []
-    entries = [(p, each) for p in parts for each in p.students if each.status != UNMATCHED]
-    counts = Counter((part.folder, _name(each)) for part, each in entries)
+    entries = [(folder, each) for folder in records for each in records[folder].published.values()]
+    entries = [(folder, each) for folder, each in entries if each.status != UNMATCHED]
+    counts = Counter((folder, _name(each)) for folder, each in entries)
     twice = {name for (_, name), count in counts.items() if count > 1}
     # Those that a gradebook describes come first, so that the rest can be joined to them.
-    for part, each in sorted(entries, key=lambda entry: not entry[1].aliases):
-        canvas_id = each.id if part.system == CANVAS else ""
-        file_name = "" if part.system else _name(each)
+    for folder, each in sorted(entries, key=lambda entry: not entry[1].aliases):
+        canvas_id = each.id if records[folder].system == CANVAS else ""
+        file_name = "" if records[folder].system else _name(each)
         keys = {*each.aliases, canvas_id, file_name} - {""}
         found = [s for s in students if canvas_id and s.canvas_id == canvas_id]
         if not found:  # Two different Canvas ids are two people, whatever else they share.
             found = [s for s in students if s.keys & keys and not (s.canvas_id and canvas_id)]
         is_in_doubt = False
-        if not found and len(parts) > 1:
+        if not found and len(records) > 1:
             found = [
                 s
                 for s in students
                 if not (s.keys and keys) and _name(each) in map(_name, s.results.values())
             ]
             is_in_doubt = bool(found) and _name(each) in twice
-        if is_in_doubt or len(found) > 1 or (found and part.folder in found[0].results):
+        if is_in_doubt or len(found) > 1 or (found and folder in found[0].results):
             raise ClassroomError(
-                f"{part.folder}: {each.name} could be more than one student of the other results. "
+                f"{folder}: {each.name} could be more than one student of the other results. "
                 "Grade each with a gradebook that has ids or email addresses."
             )
         if not found:
             found = [_TermStudent(set(), canvas_id)]
             students += found
         found[0].keys |= keys
-        found[0].results[part.folder] = each
+        found[0].results[folder] = each
     return students
 
 
@@ -114,7 +108,7 @@ def _name(each: PublishedGrade) -> str:
     return normalized(each.name)
 
 
-def _read(folder: Path) -> _AssignmentResults:
+def _read(folder: Path) -> Record:
     if (folder / RECORD).exists():
         record = Record.load(folder)
         stale = [n for n, was in record.followed.items() if Sheet.read(n, folder / n).digest != was]
@@ -129,20 +123,12 @@ def _read(folder: Path) -> _AssignmentResults:
                 f"{folder / stale[0]} has changed since it was last graded. Run `keeping-score "
                 f"grade DIR --out {folder}` first."
             )
-        return _AssignmentResults(
-            folder, record.system, record.max_score, [*record.published.values()]
-        )
+        return record
     if not (folder / GRADES).exists() or not (rows := read_grades(folder / GRADES)):
         raise ClassroomError(f"{folder} holds no results. Give the folder that grade wrote.")
     # Results from before there was a record.
-    is_moodle = any(parse_moodle_name(row.get("file", "")) for row in rows)
-    system = ""
-    if any(row["id"] for row in rows):
-        system = MOODLE if is_moodle else CANVAS
-    students = [
-        PublishedGrade(
-            r["student"].removeprefix("'"), r["id"], [], as_number(r["score"]), r["status"]
-        )
-        for r in rows
-    ]
-    return _AssignmentResults(folder, system, as_number(rows[0]["max_score"]) or 1, students)
+    record = Record("", "", as_number(rows[0]["max_score"]) or 1, system=system_of(rows))
+    for number, row in enumerate(rows):
+        name, score = row["student"].removeprefix("'"), as_number(row["score"])
+        record.published[str(number)] = PublishedGrade(name, row["id"], [], score, row["status"])
+    return record

@@ -53,16 +53,14 @@ def record_from_version1(folder: Path, grader: Grader, column: str) -> Record:
     keep_copy(folder, content := csv_bytes(as_written), ".csv")
     record.written[GRADES] = [digest_of(content)]
     if (folder / GRADEBOOK).exists():
-        _take_gradebook(folder, record, grader)
+        _take_gradebook(folder, record)
     return record
 
 
-def _take_gradebook(folder: Path, record: Record, grader: Grader) -> None:
+def _take_gradebook(folder: Path, record: Record) -> None:
     """Use the old gradebook.csv as the export. A mark that differs from ours is a manual edit."""
     try:
-        book = Gradebook(
-            folder / GRADEBOOK, GRADEBOOK, grader.title, record.max_score, record.settings
-        )
+        book = Gradebook(folder / GRADEBOOK, GRADEBOOK, record)
     except ClassroomError:  # It needed --column. A copy is kept, like any file that is replaced.
         return
     scores = {each.id: each.score for each in record.published.values() if each.score is not None}
@@ -93,7 +91,7 @@ def _attempt(
         name, number = row["student"].removeprefix("'"), row["id"]
         if not marks or row["status"] != marks.outcome:
             marks = _marks_in_row(row, grader)
-        system, readings = _system(row), parse_canvas_name(row["file"].rpartition("/")[2])
+        system, readings = system_of([row]), parse_canvas_name(row["file"].rpartition("/")[2])
         readings = readings if system == CANVAS else [ParsedFilename(name, number)]
     else:
         title, _, name = _title(folder / "feedback" / f"{page}.html").partition(f"{grader.title}: ")
@@ -103,17 +101,18 @@ def _attempt(
         number = "" if number.startswith("-") else number
         system = ""
         if number:
-            system = next(filter(None, map(_system, rows)), MOODLE if " " in name else CANVAS)
+            system = system_of(rows) or (MOODLE if " " in name else CANVAS)
         readings = [ParsedFilename(name, number)]
     tried = sum(mark.status != "not attempted" for mark in marks.items.values())
     file, late = (row["file"], bool(row["late"])) if row else ("", False)
     return Attempt(system, readings, file, "not kept", "", tried, 1, 0, marks, days_late=int(late))
 
 
-def _system(row: dict[str, str]) -> str:
-    if not row["id"]:
+def system_of(rows: list[dict[str, str]]) -> str:
+    """Canvas, Moodle or neither, judged from rows of grades.csv."""
+    if not any(row["id"] for row in rows):
         return ""
-    return MOODLE if parse_moodle_name(row["file"]) else CANVAS
+    return MOODLE if any(parse_moodle_name(row.get("file", "")) for row in rows) else CANVAS
 
 
 def _marks(data: dict[str, Any], grader: Grader) -> Marks:
