@@ -25,7 +25,7 @@ def grade(
     fresh: bool,
     **settings: Any,
 ) -> None:
-    """Only the last step changes a result, so a refused or interrupted run loses nothing."""
+    """Only ``write_files`` changes a result, so a refused or interrupted run loses nothing."""
     if not submissions and not has_results(out):
         raise click.UsageError(f"{out} holds no results yet, so give SUBMISSIONS.")
     grader = _load_grader(assignment)

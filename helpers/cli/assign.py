@@ -27,9 +27,10 @@ def command(
 ) -> None:
     """Make an assignment for a class.
 
-    Each of EXERCISES is a lesson (02), one exercise (01/top_players), a private master (quiz1.py)
-    or one exercise of it (quiz1.py/claim_prize). The final project is "project", and some of its
-    stages "project/2-5,9". Add =N, as in 02/award=5, to make each one that it names worth N points.
+    Each of EXERCISES is a lesson (02), some exercises (01/top_players,rank_of), a private master
+    (quiz1.py) or one exercise of it (quiz1.py/claim_prize). The final project is "project", and
+    some of its stages "project/2-5,9". Add =N, as in 02/award=5, to make each one that it names
+    worth N points. If two arguments give points to one exercise, the later one counts.
     """
     made = classroom.assign(exercises, out, title=title, hints=hints, masters=masters)
     click.echo(f"{made.title}: {', '.join(item.id for item in made.items)}")

@@ -27,7 +27,7 @@ from helpers.practice._learner import place_to_open
 @click.option(
     "--redis",
     metavar="local|URL",
-    help="Use a real Redis: 'local' for a throw-away redis-server, or a redis:// URL.",
+    help="Use a real Redis: 'local' gives each notebook a temporary server. Or give a URL.",
 )
 @click.option("--port", type=click.IntRange(1, 65535), help="Default: the first free from 8888.")
 @click.option("--no-browser", is_flag=True, help="Print the address and open no browser.")
