@@ -11,7 +11,6 @@ from helpers._system import lessons
 from helpers.cli._notebooks import notebook_bytes, read_notebook
 from helpers.practice._learner import ProgressFile
 from helpers.practice._learner.drills.quiz import Quiz
-from helpers.practice._learner.drills.schedule import drill_round
 from tests.browser.driver import PANEL, expect
 from tests.support.course_server import COMMAND
 
@@ -71,7 +70,8 @@ def start_cell(notebook, containing):
 
 
 def test_a_round_by_keyboard_alone_with_a_busy_kernel_and_bouncing_keys(lab):
-    twin = Quiz("09", partial(drill_round, "09", None), 7, Forgetful())
+    twin = Quiz("09", seed=7)
+    twin.history = Forgetful()
     name = write(lab, "drill.ipynb", BUSY, DRILL)
     with lab.open(name) as notebook:
         page, keys = notebook.page, notebook.page.keyboard

@@ -17,7 +17,7 @@ from helpers.cli import main
 from helpers.cli._work_folder import WorkFolder
 from helpers.practice._authoring import find_master
 from helpers.practice._learner import ProgressFile, ProgressReport, notebook_path
-from helpers.practice._learner.bookmark import move_bookmark
+from helpers.practice._learner.bookmark import Bookmark
 from tests.support.notebook_files import sources
 
 TOP = "01/top_players"
@@ -185,9 +185,9 @@ def test_the_next_step_follows_the_learners_place(notebook_api, file, tmp_path):
         return ProgressReport(tmp_path, notebook).next_step().rpartition(" ")[2][:12]
 
     assert upcoming() == "notebooks/00"
-    move_bookmark(tmp_path, "notebooks/01_leaderboard.ipynb", finished=1)
+    Bookmark(tmp_path).move("notebooks/01_leaderboard.ipynb", finished=1)
     assert upcoming() == "notebooks/01"
-    move_bookmark(tmp_path, "notebooks/01_leaderboard.ipynb", finished=99)
+    Bookmark(tmp_path).move("notebooks/01_leaderboard.ipynb", finished=99)
     assert upcoming() == "exercises/01"
     for exercise in ("08/admit", "02/award"):
         notebook_api.hint(exercise)

@@ -35,7 +35,7 @@ from helpers.practice._judge import (
 )
 from helpers.practice._learner import your_turn
 from helpers.practice._learner.cell_history import CellHistory, misspelling
-from helpers.practice._learner.progress_file import ProgressFile, unsaved
+from helpers.practice._learner.progress_file import unsaved, update_progress
 from helpers.practice._learner.progress_report import ProgressReport
 
 Record = dict[str, Any]
@@ -205,23 +205,17 @@ def _count_attempt(master: Master, name: str, passed: bool) -> str:
 def _update_record(
     master: Master, name: str, change: Callable[[Record], None]
 ) -> tuple[Record, str]:
-    """Returns the changed record, and why it could not be saved or "".
-
-    An assignment's records, and any that cannot be saved, last until the kernel stops.
-    """
+    """Returns the changed record, and why it could not be saved or ""."""
+    # An assignment's records last only until the kernel stops.
     folder = None if master.number in _own_masters else enclosing_work_folder()
-    key, problem = master.id_of(name), ""
-    if folder:
-        try:
-            with ProgressFile(folder).editing() as saved:
-                change(saved["exercises"].setdefault(key, {}))
-                if not isinstance(master.exercise(name), YourTurn):
-                    saved["in_hand"] = master.number
-            return saved["exercises"][key], ""
-        except OSError as error:
-            problem = f"Your progress was not saved. {error}"
-    change(unsaved["exercises"].setdefault(key, {}))
-    return unsaved["exercises"][key], problem
+
+    def update(saved: dict[str, Any]) -> None:
+        change(saved["exercises"].setdefault(master.id_of(name), {}))
+        if folder and not isinstance(master.exercise(name), YourTurn):
+            saved["in_hand"] = master.number
+
+    saved, problem = update_progress(folder, update)
+    return saved["exercises"][master.id_of(name)], problem
 
 
 def _next_step(master: Master, name: str) -> tuple[str, str]:

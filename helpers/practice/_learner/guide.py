@@ -16,9 +16,8 @@ from IPython.display import display
 
 from helpers import practice
 from helpers._system import enclosing_work_folder, originals, running_notebook
-from helpers.practice._learner.bookmark import move_bookmark
-from helpers.practice._learner.saved_notebook import Cell, source_of
-from helpers.practice._learner.sittings import Sitting, read_sittings
+from helpers.practice._learner.bookmark import Bookmark
+from helpers.practice._learner.saved_notebook import Cell, Sitting, read_sittings, source_of
 
 PRACTICE_FUNCTIONS = ("check", "drill", "hint", "progress", "review", "solution")
 
@@ -45,10 +44,10 @@ class LessonTracker:
         if cell is sitting.setup:
             if result.success:
                 self._current = sitting
-                move_bookmark(self._work_folder, self._lesson, finished=sitting.number - 1)
+                Bookmark(self._work_folder).move(self._lesson, finished=sitting.number - 1)
         elif sitting is self._current:
             if cell is sitting.last_required_cell:
-                move_bookmark(self._work_folder, self._lesson, finished=sitting.number)
+                Bookmark(self._work_folder).move(self._lesson, finished=sitting.number)
         elif _needs_setup(result.error_in_exec, sitting, edited=source != source_of(cell)):
             _show_setup_note(sitting)
 

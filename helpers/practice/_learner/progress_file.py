@@ -5,7 +5,7 @@ docs/formats.md describes it. Unknown fields are kept as they are.
 
 import json
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
@@ -17,7 +17,7 @@ from helpers._system import MANIFEST, write_atomically
 
 VERSION = 1
 _FIELDS = {"passed": bool, "attempts": int, "hints": int, "saw_solution": bool}
-#: Progress that has no work folder to go to lasts as long as the kernel.
+#: Progress that has no work folder to go to, or that cannot be saved, lasts as long as the kernel.
 unsaved: dict[str, Any] = {"exercises": {}, "drills": {}}
 
 
@@ -60,6 +60,26 @@ class ProgressFile:
         aside = self.path.replace(next(name for name in names if not name.exists()))
         warnings.warn(f"Your progress file was damaged. It is kept as {aside}.", stacklevel=1)
         return empty
+
+
+def read_progress(work_folder: Path | None) -> dict[str, Any]:
+    return ProgressFile(work_folder).read() if work_folder else unsaved
+
+
+def update_progress(
+    work_folder: Path | None, change: Callable[[dict[str, Any]], None]
+) -> tuple[dict[str, Any], str]:
+    """Returns the changed progress, and why it could not be saved or ""."""
+    problem = ""
+    if work_folder:
+        try:
+            with ProgressFile(work_folder).editing() as saved:
+                change(saved)
+            return saved, ""
+        except OSError as error:
+            problem = f"Your progress was not saved. {error}"
+    change(unsaved)
+    return unsaved, problem
 
 
 def _is_record(record: Any) -> bool:

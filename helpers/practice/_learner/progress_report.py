@@ -1,6 +1,7 @@
 """What ``progress`` shows: the next step, and then a row for each lesson."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,10 +9,9 @@ from urllib.parse import quote
 
 from helpers._system import followed_edition, lessons, matching, number_of, originals
 from helpers.practice._authoring import Master, load_master, master_paths, turn_masters
-from helpers.practice._learner.bookmark import Bookmark, read_bookmark
-from helpers.practice._learner.progress_file import ProgressFile, stages_passed, unsaved
-from helpers.practice._learner.saved_notebook import read_cells, source_of
-from helpers.practice._learner.sittings import read_sittings
+from helpers.practice._learner.bookmark import Bookmark
+from helpers.practice._learner.progress_file import read_progress, stages_passed
+from helpers.practice._learner.saved_notebook import read_cells, read_sittings, source_of
 
 #: A lesson's number, and one of its two notebooks. Steps sort in the order of the course.
 Step = tuple[str, int]
@@ -44,8 +44,8 @@ class ProgressReport:
         self, work_folder: Path | None, notebook: Path | None = None, just_passed: str = ""
     ) -> None:
         self._folder, self._notebook, self._just_passed = work_folder, notebook, just_passed
-        self._saved = ProgressFile(work_folder).read() if work_folder else unsaved
-        self._bookmark = read_bookmark(work_folder) if work_folder else Bookmark()
+        self._saved = read_progress(work_folder)
+        self._bookmark = Bookmark(work_folder)
         self._records: dict[str, dict[str, Any]] = self._saved["exercises"]
         self._turns = turn_masters()
         self._lessons, self._edition = lessons(work_folder), followed_edition(work_folder)
@@ -68,11 +68,11 @@ class ProgressReport:
         """As plain text or, given the ``root`` for its link, as Markdown."""
         place = self._place()
         steps = [(number_of(path), part) for path in self._lessons for part in (LESSON, EXERCISES)]
-        link = self._first_unfinished([step for step in steps if step >= place])
+        link = next(self._unfinished([step for step in steps if step >= place]), None)
         stages = stages_passed(self._saved)
         if link is None and not self._edition and not (stages and all(stages.values())):
             return "Next: the final project."
-        link = link or self._first_unfinished(steps)
+        link = link or next(self._unfinished(steps), None)
         if link is None:
             return "You have finished the course."
         if root is None:
@@ -90,34 +90,26 @@ class ProgressReport:
             return last_set, EXERCISES
         return lesson, LESSON
 
-    def _first_unfinished(self, steps: list[Step]) -> Link | None:
+    def _unfinished(self, steps: list[Step]) -> Iterator[Link]:
         for number, part in steps:
-            link = self._next_sitting(number) if part == LESSON else self._next_exercise(number)
-            if link:
-                return link
-        return None
+            if part == EXERCISES:
+                yield from self._exercises_left(number)
+                continue
+            name = f"notebooks/{matching(number, self._lessons)[0].name}"
+            if sitting := self._bookmark.next_sitting(name):
+                yield Link(f"lesson {number}, sitting {sitting.number}", name, sitting.heading)
 
-    def _next_sitting(self, number: str) -> Link | None:
-        name = f"notebooks/{matching(number, self._lessons)[0].name}"
-        sitting = self._bookmark.next_sitting(name)
-        if sitting is None:
-            return None
-        return Link(f"lesson {number}, sitting {sitting.number}", name, sitting.heading)
-
-    def _next_exercise(self, number: str) -> Link | None:
+    def _exercises_left(self, number: str) -> Iterator[Link]:
         master = _exercise_set(number)
         if master is None:
-            return None
-        names = list(master.exercises)
-        offered = self._offered(master, f"exercises/{master.path.stem}.ipynb")
+            return
+        names, notebook = list(master.exercises), f"exercises/{master.path.stem}.ipynb"
+        offered = self._offered(master, notebook)
         start = names.index(self._just_passed) if self._just_passed in names else 0
         for name in names[start:] + names[:start]:
-            key = master.id_of(name)
+            key, title = master.id_of(name), master.exercise(name).title
             if key in offered and not self._records.get(key, {}).get("passed"):
-                title, notebook = master.exercise(name).title, f"exercises/{master.path.stem}.ipynb"
-                heading = f"{names.index(name) + 1}. {title}"
-                return Link(f"{title} ({key})", notebook, heading)
-        return None
+                yield Link(f"{title} ({key})", notebook, f"{names.index(name) + 1}. {title}")
 
     def _row(self, lesson: Path) -> list[str]:
         finished = self._bookmark.finished.get(f"notebooks/{lesson.name}", 0)
@@ -144,7 +136,7 @@ class ProgressReport:
 
     def _closing_lines(self) -> list[str]:
         # Imported here so that a check does not wait for the drills to load.
-        from helpers.practice._learner.drills.schedule import count_due
+        from helpers.practice._learner.drills.history import DrillHistory
 
         lines = []
         if self._edition and (handouts := sorted(self._edition.glob("exercises/*/*.ipynb"))):
@@ -155,7 +147,7 @@ class ProgressReport:
         passed = [key for key, record in self._records.items() if record.get("passed")]
         if replaced := sorted(set(passed) - current):
             lines.append(f"Also passed, in an earlier version of the course: {', '.join(replaced)}")
-        if due := count_due(self._folder):
+        if due := sum(days <= 0 for days in DrillHistory(self._folder).days_until_due()):
             questions = "1 question is" if due == 1 else f"{due} questions are"
             lines.append(f"Review: {questions} due. Run `review()` in a cell.")
         else:

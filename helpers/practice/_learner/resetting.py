@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from helpers._system import number_of, predictions_file
-from helpers.practice._learner.bookmark import forget_sittings
+from helpers.practice._learner.bookmark import Bookmark
 from helpers.practice._learner.progress_file import ProgressFile
 
 
@@ -11,7 +11,7 @@ def forget_notebook(work_folder: Path, name: str) -> None:
     """Forget a lesson's predictions and finished sittings, or the hints taken in its exercises."""
     notebook = work_folder / name
     if notebook.parent.name == "notebooks":
-        forget_sittings(work_folder, name)
+        Bookmark(work_folder).forget(name)
         predictions_file(work_folder, notebook).unlink(missing_ok=True)
         return
     with ProgressFile(work_folder).editing() as saved:

@@ -22,15 +22,11 @@ def untouched(master: Master, name: str, answer: Function | None) -> Verdict | N
 def help_html(master: Master, name: str, verdict: Verdict) -> str:
     exercise = master.exercise(name)
     code = f"<pre>{escape(master.source(name, exercise._solution))}</pre>"
-    solution = code + _markdown(master.reasoning(name))
+    solution = f"{code}{mistune.html(master.reasoning(name))}"
     if verdict.status is Status.PASSED:
         return _folded("Compare with ours", solution)
-    hints = "".join(map(_markdown, exercise.hints))
+    hints = "".join(str(mistune.html(hint)) for hint in exercise.hints)
     return _folded("A hint", hints + _folded("A solution", solution))
-
-
-def _markdown(text: str) -> str:
-    return str(mistune.html(text))
 
 
 def _folded(summary: str, html: str) -> str:

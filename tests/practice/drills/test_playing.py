@@ -1,30 +1,27 @@
 """A drill as a learner meets it: the order of questions, the widget, plain text and history."""
 
 import json
-from functools import partial
 from html import escape
+from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
 from helpers.practice import drill
-from helpers.practice._learner.drills.catalogue import LESSONS
+from helpers.practice._learner.drills.catalogue import LESSONS, keys_of
 from helpers.practice._learner.drills.history import DrillHistory
 from helpers.practice._learner.drills.quiz import GAP, Quiz
-from helpers.practice._learner.drills.schedule import drill_round
 from helpers.practice._learner.drills.widget import DrillWidget
 
 pytestmark = pytest.mark.usefixtures("progress_file")
 
 
-def new_quiz(seed=1, missed_first=False):
-    history = DrillHistory()
-    return Quiz(
-        "Drill 02", partial(drill_round, "02", history if missed_first else None), seed, history
-    )
-
-
 def quiz_of(*keys):
-    return Quiz("Drill 02", lambda chance: list(keys), 1, DrillHistory())
+    class FixedQuiz(Quiz):
+        def _plan(self, chance):
+            return list(keys)
+
+    return FixedQuiz("02", seed=1)
 
 
 def play(quiz, miss=lambda turn: False):
@@ -42,7 +39,7 @@ def enter(widget, typed, number=None):
 
 
 def test_a_missed_kind_comes_back_soon_with_a_new_question():
-    quiz = quiz_of(*(f"02/{kind}" for kind in LESSONS["02"]))
+    quiz = quiz_of(*keys_of("02"))
     asked = play(quiz, miss=lambda turn: turn.number == 1 and turn.retry < 2)
     again = [at for at, (turn, _) in enumerate(asked) if turn.key == "02/zincrby_reply"]
     assert again == [0, GAP + 1, 2 * (GAP + 1)]
@@ -51,25 +48,27 @@ def test_a_missed_kind_comes_back_soon_with_a_new_question():
 
 
 def test_a_seed_gives_the_same_numbered_questions_whatever_is_missed():
-    careless = play(new_quiz(), miss=lambda turn: turn.number > 3 and not turn.retry)
-    assert [pair for pair in careless if not pair[0].retry] == play(new_quiz())
-    assert new_quiz(seed=2).question != new_quiz().question
+    careless = play(Quiz("02", seed=1), miss=lambda turn: turn.number > 3 and not turn.retry)
+    assert [pair for pair in careless if not pair[0].retry] == play(Quiz("02", seed=1))
+    assert Quiz("02", seed=2).question != Quiz("02", seed=1).question
 
 
-def test_a_miss_leads_every_new_round_until_it_is_right_first_time(progress_file):
-    quiz = new_quiz(missed_first=True)
+def test_a_miss_leads_every_new_round_until_it_is_right_first_time(progress_file, monkeypatch):
+    seeds = SimpleNamespace(token_hex=count().__next__)
+    monkeypatch.setattr("helpers.practice._learner.drills.quiz.secrets", seeds)
+    quiz = Quiz("02")
     play(quiz, miss=lambda turn: turn.key == "02/pop" and not turn.retry)
     saved = json.loads(progress_file.read_text(encoding="utf-8"))["drills"]["02/pop"]
     assert (saved["missed"], saved["right"], saved["last"]) == (1, 1, "missed")
-    assert {new_quiz(seed, missed_first=True).turn.key for seed in range(5)} == {"02/pop"}
+    assert {Quiz("02").turn.key for _ in range(5)} == {"02/pop"}
     quiz.new_round()
     assert play(quiz)[0][0].key == "02/pop"
-    assert len({new_quiz(seed, missed_first=True).turn.key for seed in range(5)}) > 1
+    assert len({Quiz("02").turn.key for _ in range(5)}) > 1
 
 
 def test_a_progress_file_from_a_newer_course_is_left_alone(progress_file):
     progress_file.write_text('{"version": 99}', encoding="utf-8")
-    quiz = new_quiz(missed_first=True)
+    quiz = Quiz("02")
     with pytest.warns(UserWarning, match="was not saved"):
         assert quiz.answer(quiz.question.answer).right
     assert progress_file.read_text(encoding="utf-8") == '{"version": 99}'
@@ -104,7 +103,7 @@ def test_a_wrong_choice_gets_its_own_rebuttal():
 
 
 def test_without_a_notebook_the_drill_is_plain_text(monkeypatch, capsys):
-    asked = play(new_quiz(), miss=lambda turn: turn.number == 1 and not turn.retry)
+    asked = play(Quiz("02", seed=1), miss=lambda turn: turn.number == 1 and not turn.retry)
     typed = iter(["", "?", *(question.answer for _, question in asked[1:])])
     monkeypatch.setattr("builtins.input", lambda prompt: next(typed))
     drill(2, seed=1)

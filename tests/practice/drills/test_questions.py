@@ -1,17 +1,18 @@
 """Every kind of question, against arithmetic done here and against a real server."""
 
 import re
+from pathlib import Path
 from random import Random
 
 import pytest
 
 from helpers._system import lessons, number_of
 from helpers.practice._authoring import Draw
-from helpers.practice._learner.drills.catalogue import LESSONS, make_question
+from helpers.practice._learner.drills.catalogue import LESSONS, keys_of, kinds_of, make_question
 from helpers.practice._learner.drills.marking import UnreadableError, is_right
 from helpers.practice._learner.drills.question import DrillQuestion, Sandbox
 
-KINDS = [(lesson, kind) for lesson, kinds in LESSONS.items() for kind in kinds]
+KINDS = [(lesson, kind) for lesson in LESSONS for kind in kinds_of(lesson)]
 # These age a TTL, which only the embedded server does on the sandbox's clock.
 AGED = {"counter_ttl", "key_ttl", "expiry", "overwrite"}
 
@@ -34,11 +35,11 @@ def test_a_kind_varies_and_accepts_only_its_answer(lesson, kind):
 
 @pytest.mark.parametrize("lesson", LESSONS)
 def test_a_real_server_gives_the_same_answers(real, lesson):
-    for kind in LESSONS[lesson].keys() - AGED:
+    for kind in kinds_of(lesson).keys() - AGED:
         for seed in range(5):
             real.flushdb()
             draw = Draw(Random(f"{lesson}/{kind}/{seed}"))
-            on_real = LESSONS[lesson][kind](draw, Sandbox(lambda clock: real))
+            on_real = kinds_of(lesson)[kind](draw, Sandbox(lambda clock: real))
             assert on_real == make_question(f"{lesson}/{kind}", seed)
 
 
@@ -142,7 +143,13 @@ def test_a_name_may_bring_its_score_if_that_is_true(key, form):
 
 
 def test_every_lesson_has_a_drill():
-    assert [path.name for path in lessons() if len(LESSONS.get(number_of(path), ())) < 6] == []
+    assert [path.name for path in lessons() if len(keys_of(number_of(path))) < 6] == []
+
+
+def test_no_kind_that_progress_files_name_has_been_renamed():
+    released = Path(__file__).parents[1] / "released" / "drill_kinds.txt"
+    current = {key for lesson in LESSONS for key in keys_of(lesson)}
+    assert set(released.read_text(encoding="utf-8").split()) - current == set()
 
 
 def test_a_choice_is_picked_by_its_letter():

@@ -9,10 +9,9 @@ from random import Random
 import pytest
 
 from helpers.practice import progress, review
-from helpers.practice._learner.drills import history, schedule
+from helpers.practice._learner.drills import history
 from helpers.practice._learner.drills.catalogue import keys_of
-from helpers.practice._learner.drills.history import DrillHistory
-from helpers.practice._learner.drills.schedule import REVIEW_LENGTH, review_round
+from helpers.practice._learner.drills.history import REVIEW_LENGTH, DrillHistory
 
 RELEASED = Path(__file__).parents[1] / "released" / "progress.json"
 pytestmark = pytest.mark.usefixtures("progress_file")
@@ -21,15 +20,14 @@ pytestmark = pytest.mark.usefixtures("progress_file")
 @pytest.fixture(autouse=True)
 def go_to(monkeypatch):
     def go_to(day):
-        for module in (history, schedule):
-            monkeypatch.setattr(module, "today", lambda: date(2026, 3, 2) + timedelta(day))
+        monkeypatch.setattr(history, "today", lambda: date(2026, 3, 2) + timedelta(day))
 
     go_to(0)
     return go_to
 
 
 def planned(seed=0):
-    return review_round(DrillHistory(), Random(seed))
+    return DrillHistory().review_round(Random(seed))
 
 
 def answer(keys, right=True):
@@ -110,7 +108,8 @@ def test_review_says_when_to_come_back_and_then_asks(go_to, capsys, monkeypatch)
     answer(keys_of("00"))
     review()
     assert capsys.readouterr().out.endswith("Come back tomorrow.\n")
-    assert schedule.count_due() == 0
+    progress()
+    assert "Review: nothing is due." in capsys.readouterr().out
     go_to(1)
     progress()
     assert "Review: 6 questions are due." in capsys.readouterr().out

@@ -1,13 +1,7 @@
 """Quick-fire questions: a drill on one lesson, and a review of all that have been begun."""
 
-import secrets
-from functools import partial
-from importlib.util import find_spec
-
 from helpers._system import running_shell
-from helpers.practice._learner.drills import schedule
 from helpers.practice._learner.drills.catalogue import lesson_number
-from helpers.practice._learner.drills.history import DrillHistory
 from helpers.practice._learner.drills.quiz import Quiz
 from helpers.practice._learner.drills.text import play
 
@@ -24,10 +18,7 @@ def drill(lesson: int | str, seed: int | str | None = None, *, text: bool = Fals
     number = lesson_number(lesson)
     if isinstance(seed, bool) or not isinstance(seed, int | str | None):
         raise TypeError(f"seed must be an int or a str, not {type(seed).__name__}")
-    history = DrillHistory()
-    plan = partial(schedule.drill_round, number, history if seed is None else None)
-    seed = secrets.token_hex() if seed is None else seed
-    _present(Quiz(f"Drill for lesson {number}", plan, seed, history), text)
+    _present(Quiz(number, seed), text)
 
 
 def review(*, text: bool = False) -> None:
@@ -36,16 +27,18 @@ def review(*, text: bool = False) -> None:
     What you missed comes first. What you got right returns after a day, then three, then a week,
     and so on. ``text=True`` is as for ``drill``.
     """
-    history = DrillHistory()
-    quiz = Quiz("Review", partial(schedule.review_round, history), secrets.token_hex(), history)
+    quiz = Quiz()
     if quiz.question:
         _present(quiz, text)
+    elif waits := quiz.history.days_until_due():
+        when = "tomorrow" if min(waits) == 1 else f"in {min(waits)} days"
+        print(f"Nothing is due for review today. Come back {when}.")
     else:
-        print(schedule.nothing_due(history))
+        print('There is nothing to review yet. Try an exercise, or a drill: drill("00").')
 
 
 def _present(quiz: Quiz, text: bool) -> None:
-    if text or not (hasattr(running_shell(), "kernel") and find_spec("anywidget")):
+    if text or not hasattr(running_shell(), "kernel"):
         play(quiz)
         return
     from IPython.display import display

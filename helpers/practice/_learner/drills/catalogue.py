@@ -1,49 +1,25 @@
 """Which kinds of question each lesson has, and how one is made."""
 
-from collections.abc import Mapping
+import inspect
+import pkgutil
+from importlib import import_module
 from random import Random
 
 from helpers.practice._authoring import Draw
-from helpers.practice._learner.drills.kinds import (
-    applications,
-    bitmaps,
-    boards,
-    dashboards,
-    designs,
-    gateways,
-    hits,
-    large_boards,
-    ledgers,
-    limiters,
-    operations,
-    points,
-    scaling,
-    sketches,
-    strings,
-    uniques,
-    windows,
-)
-from helpers.practice._learner.drills.question import DrillQuestion, Kind, Sandbox
+from helpers.practice._learner.drills import kinds
+from helpers.practice._learner.drills.question import DrillQuestion, Kind, Sandbox, Why
 
-LESSONS: Mapping[str, Mapping[str, Kind]] = {
-    "00": strings.KINDS,
-    "01": boards.KINDS,
-    "02": points.KINDS,
-    "03": bitmaps.KINDS,
-    "04": uniques.KINDS,
-    "05": limiters.KINDS,
-    "06": windows.KINDS,
-    "07": dashboards.KINDS,
-    "08": hits.KINDS,
-    "09": ledgers.KINDS,
-    "10": sketches.KINDS,
-    "11": scaling.KINDS,
-    "12": designs.KINDS,
-    "13": applications.KINDS,
-    "14": operations.KINDS,
-    "15": large_boards.KINDS,
-    "16": gateways.KINDS,
-}
+LESSONS = [module.name.removeprefix("lesson_") for module in pkgutil.iter_modules(kinds.__path__)]
+
+
+def kinds_of(lesson: str) -> dict[str, Kind]:
+    module = import_module(f"{kinds.__name__}.lesson_{lesson}")
+    found: dict[str, Kind] = {}
+    for name, value in vars(module).items():
+        is_own_function = inspect.isfunction(value) and value.__module__ == module.__name__
+        if isinstance(value, Why) or (is_own_function and not name.startswith("_")):
+            found[name] = value
+    return found
 
 
 def lesson_number(lesson: int | str) -> str:
@@ -56,7 +32,11 @@ def lesson_number(lesson: int | str) -> str:
 
 def keys_of(lesson: str) -> list[str]:
     """The lesson's kinds by the names that they have in a progress file, such as "02/trim"."""
-    return [f"{lesson}/{kind}" for kind in LESSONS[lesson]]
+    return [f"{lesson}/{kind}" for kind in kinds_of(lesson)]
+
+
+def lesson_of(key: str) -> str:
+    return key.partition("/")[0]
 
 
 def make_question(key: str, seed: int | str) -> DrillQuestion:
@@ -65,4 +45,4 @@ def make_question(key: str, seed: int | str) -> DrillQuestion:
 
     lesson, kind = key.split("/")
     sandbox = Sandbox(lambda clock: embedded_client(clock=clock))
-    return LESSONS[lesson][kind](Draw(Random(f"{key}/{seed}")), sandbox)
+    return kinds_of(lesson)[kind](Draw(Random(f"{key}/{seed}")), sandbox)

@@ -6,13 +6,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
+from random import Random
 from typing import Any, Self
 
 from helpers._system import enclosing_work_folder, lessons, number_of
-from helpers.practice._learner.progress_file import ProgressFile, unsaved
+from helpers.practice._learner.drills.catalogue import LESSONS, keys_of, lesson_of
+from helpers.practice._learner.progress_file import read_progress, unsaved, update_progress
 
 #: Days until a kind returns, by how many reviews in a row it has survived.
 GAPS = (0, 1, 3, 7, 16, 35, 90)
+REVIEW_LENGTH = 8
 
 
 def today() -> date:
@@ -50,37 +53,67 @@ class DrillHistory:
     """A file that cannot be used never stops a drill."""
 
     def __init__(self, folder: Path | None = None) -> None:
-        folder = folder or enclosing_work_folder()
-        self._folder = folder
-        self._file = ProgressFile(folder) if folder else None
+        self._folder = folder or enclosing_work_folder()
+        self._saved_in = self._folder
 
     def review_states(self) -> dict[str, ReviewState]:
         return {key: ReviewState.of(record) for key, record in self._read()["drills"].items()}
 
     def lessons_begun(self) -> set[str]:
         saved = self._read()
-        tried = [key for key, record in saved["exercises"].items() if record.get("attempts")]
-        passed = [key for key, record in saved["exercises"].items() if record.get("passed")]
-        begun = {key.partition("/")[0] for key in [*tried, *passed, *saved["drills"]]}
+        records = saved["exercises"].items()
+        tried = [key for key, record in records if record.get("attempts") or record.get("passed")]
+        begun = set(map(lesson_of, [*tried, *saved["drills"]]))
         return begun & set(map(number_of, lessons(self._folder)))
 
     def add(self, key: str, right: bool, retry: bool = False) -> None:
         """A ``retry`` comes just after the explanation, so it shows nothing about memory."""
-        if self._file:
-            try:
-                with self._file.editing() as saved:
-                    _count(saved["drills"], key, right, retry)
-                return
-            except OSError as error:
-                warnings.warn(f"Your progress was not saved: {error}", stacklevel=1)
-                self._file = None
-        _count(unsaved["drills"], key, right, retry)
+        _, problem = update_progress(
+            self._saved_in, lambda saved: _count(saved["drills"], key, right, retry)
+        )
+        if problem:
+            warnings.warn(problem, stacklevel=1)
+            self._saved_in = None
+
+    def missed_first(self, keys: list[str]) -> list[str]:
+        states = self.review_states()
+        return sorted(keys, key=lambda key: not states.get(key, ReviewState()).missed)
+
+    def review_round(self, chance: Random) -> list[str]:
+        """What was missed, then what is due, then what was never asked. Lessons take turns."""
+        states = self.review_states()
+        keys = shuffled(self._keys_begun(), chance)
+        missed = [key for key in keys if key in states and states[key].missed]
+        due = [key for key in keys if key in states and states[key].due <= today()]
+        due = sorted((key for key in due if key not in missed), key=lambda key: states[key].due)
+        new = [key for key in keys if key not in states]
+        return [*_in_turns(missed), *_in_turns(due), *_in_turns(new)][:REVIEW_LENGTH]
+
+    def days_until_due(self) -> list[int]:
+        """For each kind that was asked before. It is 0 or less for one that is due."""
+        states = self.review_states()
+        return [(states[key].due - today()).days for key in self._keys_begun() if key in states]
+
+    def _keys_begun(self) -> list[str]:
+        begun = self.lessons_begun()
+        return [key for lesson in LESSONS if lesson in begun for key in keys_of(lesson)]
 
     def _read(self) -> dict[str, Any]:
-        with suppress(OSError):
-            if self._file:
-                return self._file.read()
-        return unsaved
+        try:
+            return read_progress(self._saved_in)
+        except OSError:
+            return unsaved
+
+
+def shuffled(keys: list[str], chance: Random) -> list[str]:
+    # Python promises the same numbers in every version for random(), but not for shuffle().
+    return sorted(keys, key=lambda _: chance.random())
+
+
+def _in_turns(keys: list[str]) -> list[str]:
+    """Each lesson's first, then each lesson's second, and so on."""
+    in_order = [lesson_of(key) for key in keys]
+    return sorted(keys, key=lambda key: in_order[: keys.index(key)].count(lesson_of(key)))
 
 
 def _count(records: dict[str, Any], key: str, right: bool, retry: bool) -> None:

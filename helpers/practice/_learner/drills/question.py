@@ -99,17 +99,19 @@ class Sandbox:
 Kind = Callable[[Draw, Sandbox], DrillQuestion]
 
 
-def why(prompt: str, right: str, explanation: str, wrong: Mapping[str, str]) -> Kind:
-    """A question with choices, in a new order each time. ``wrong`` maps each to its rebuttal."""
+@dataclass(frozen=True)
+class Why:
+    """A kind with choices, in a new order each time. ``wrong`` maps each to its rebuttal."""
 
-    def kind(draw: Draw, _sandbox: Sandbox) -> DrillQuestion:
-        notes = {right: "", **wrong}
-        order = draw.sample(notes, len(notes), len(notes))
-        return DrillQuestion(
-            prompt, right, explanation, choices={text: notes[text] for text in order}
-        )
+    prompt: str
+    right: str
+    explanation: str
+    wrong: Mapping[str, str]
 
-    return kind
+    def __call__(self, draw: Draw, _sandbox: Sandbox) -> DrillQuestion:
+        notes = {self.right: "", **self.wrong}
+        choices = {text: notes[text] for text in draw.sample(notes, len(notes), len(notes))}
+        return DrillQuestion(self.prompt, self.right, self.explanation, choices=choices)
 
 
 def names(draw: Draw, count: int) -> list[str]:

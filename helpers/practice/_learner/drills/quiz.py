@@ -1,11 +1,11 @@
 """A round as it is played, and its score. The widget and the text form both show this."""
 
-from collections.abc import Callable
+import secrets
 from random import Random
 from typing import NamedTuple
 
-from helpers.practice._learner.drills.catalogue import make_question
-from helpers.practice._learner.drills.history import DrillHistory
+from helpers.practice._learner.drills.catalogue import keys_of, lesson_of, make_question
+from helpers.practice._learner.drills.history import DrillHistory, shuffled
 from helpers.practice._learner.drills.marking import chosen, is_right
 from helpers.practice._learner.drills.question import DrillQuestion
 
@@ -26,21 +26,17 @@ class Feedback(NamedTuple):
 
 
 class Quiz:
-    """A round asks each kind that ``plan`` gives once, and goes on until each has been got right.
+    """A drill on ``lesson`` or, without one, a review. A round goes on until each kind is right.
 
-    Retries are extra to the numbered questions, so that those depend on the plan and seed alone.
+    Retries are extra to the numbered questions, so that those depend on the ``seed`` alone.
     """
 
-    def __init__(
-        self,
-        title: str,
-        plan: Callable[[Random], list[str]],
-        seed: int | str,
-        history: DrillHistory,
-    ) -> None:
-        self.title = title
+    def __init__(self, lesson: str | None = None, seed: int | str | None = None) -> None:
+        self.title = f"Drill for lesson {lesson}" if lesson else "Review"
+        self.history = DrillHistory()
         self.question: DrillQuestion | None = None
-        self._plan, self._seed, self._history = plan, seed, history
+        self._lesson, self._is_seeded = lesson, seed is not None
+        self._seed = secrets.token_hex() if seed is None else seed
         self._round = 0
         self.new_round()
 
@@ -70,8 +66,7 @@ class Quiz:
             return score if self.has_another_round else f"{score} That is all for today."
         if self.turn.retry:
             return f"Another like question {self.turn.number}."
-        lesson = self.turn.key.partition("/")[0]
-        origin = "" if lesson in self.title else f", from lesson {lesson}"
+        origin = "" if self._lesson else f", from lesson {lesson_of(self.turn.key)}"
         return f"Question {self.turn.number} of {len(self._keys)}{origin}."
 
     def answer(self, typed: str) -> Feedback:
@@ -79,7 +74,7 @@ class Quiz:
         question, typed = self.question, typed.strip()
         assert question is not None
         right = typed != "?" and is_right(question, typed)
-        self._history.add(self.turn.key, right, retry=bool(self.turn.retry))
+        self.history.add(self.turn.key, right, retry=bool(self.turn.retry))
         answer = question.answer.rstrip(".")
         if right:
             self._right_first_time += not self.turn.retry
@@ -90,6 +85,12 @@ class Quiz:
         rebuttal = question.choices[chosen(question, typed)] if question.choices else ""
         verdict = f"Not {typed.rstrip('.')}. {rebuttal}".strip()
         return Feedback(False, f"{verdict} The answer is: {answer}.", question.explanation)
+
+    def _plan(self, chance: Random) -> list[str]:
+        if self._lesson is None:
+            return self.history.review_round(chance)
+        keys = shuffled(keys_of(self._lesson), chance)
+        return keys if self._is_seeded else self.history.missed_first(keys)
 
     def _ask_again_soon(self) -> None:
         numbered = [at for at, turn in enumerate(self._waiting) if not turn.retry]

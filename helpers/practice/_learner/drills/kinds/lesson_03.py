@@ -1,7 +1,7 @@
 """Questions on lesson 3: bitmaps."""
 
 from helpers.practice._authoring import Draw
-from helpers.practice._learner.drills.question import DrillQuestion, Kind, Sandbox, why
+from helpers.practice._learner.drills.question import DrillQuestion, Sandbox, Why
 
 
 def _mark(sandbox: Sandbox, key: str, ids: list[int]) -> None:
@@ -66,31 +66,23 @@ def inactive(draw: Draw, sandbox: Sandbox) -> DrillQuestion:
     )
 
 
-KINDS: dict[str, Kind] = {
-    "setbit_reply": setbit_reply,
-    "actives": actives,
-    "size": size,
-    "count_range": count_range,
-    "combine": combine,
-    "inactive": inactive,
-    "why_huge_id": why(
-        "Why is one check-in by user 4,000,000,000 a danger?",
-        "Redis allocates every bit up to that offset.",
-        "A bitmap is a string as long as its highest id needs: here, 500 MB.",
-        {
-            "The id is too large, so the command fails.": "Offsets below 2^32 are accepted.",
-            "The id wraps round onto another user's bit.": "Offsets never wrap.",
-            "BITCOUNT becomes an estimate at that size.": "BITCOUNT is always exact.",
-        },
-    ),
-    "why_or": why(
-        "Why not add up seven daily BITCOUNTs to get weekly active users?",
-        "Anyone who came on several days is counted several times.",
-        "BITOP OR merges the days first, so that each user is one bit again.",
-        {
-            "The seven bitmaps may differ in length.": "Missing bytes count as zeros.",
-            "BITCOUNT counts bytes, not users.": "It counts the bits that are 1.",
-            "Each count is only an estimate.": "Each day's count is exact.",
-        },
-    ),
-}
+why_huge_id = Why(
+    "Why is one check-in by user 4,000,000,000 a danger?",
+    "Redis allocates every bit up to that offset.",
+    "A bitmap is a string as long as its highest id needs: here, 500 MB.",
+    {
+        "The id is too large, so the command fails.": "Offsets below 2^32 are accepted.",
+        "The id wraps round onto another user's bit.": "Offsets never wrap.",
+        "BITCOUNT becomes an estimate at that size.": "BITCOUNT is always exact.",
+    },
+)
+why_or = Why(
+    "Why not add up seven daily BITCOUNTs to get weekly active users?",
+    "Anyone who came on several days is counted several times.",
+    "BITOP OR merges the days first, so that each user is one bit again.",
+    {
+        "The seven bitmaps may differ in length.": "Missing bytes count as zeros.",
+        "BITCOUNT counts bytes, not users.": "It counts the bits that are 1.",
+        "Each count is only an estimate.": "Each day's count is exact.",
+    },
+)

@@ -1,7 +1,7 @@
 """Questions on lesson 2: adding points."""
 
 from helpers.practice._authoring import Draw
-from helpers.practice._learner.drills.question import DrillQuestion, Kind, Sandbox, names, tens, why
+from helpers.practice._learner.drills.question import DrillQuestion, Sandbox, Why, names, tens
 
 STEPS = (10, 20, 30, 40, 50, -10, -20, -30)
 
@@ -111,33 +111,23 @@ def packed(draw: Draw, sandbox: Sandbox) -> DrillQuestion:
     )
 
 
-KINDS: dict[str, Kind] = {
-    "zincrby_reply": zincrby_reply,
-    "leader": leader,
-    "trim": trim,
-    "after_trim": after_trim,
-    "conditional": conditional,
-    "pop": pop,
-    "lost_update": lost_update,
-    "packed": packed,
-    "why_zincrby": why(
-        "Why is ZINCRBY safer than ZSCORE and then ZADD?",
-        "No other command can run between its read and its write.",
-        "Redis runs one command at a time. Between two commands, the score can change.",
-        {
-            "It tries again if another client changes the score.": "It never needs to retry.",
-            "It does no harm if it is sent twice.": "A repeat adds the points again.",
-            "It locks the member until the client disconnects.": "It leaves no lock behind.",
-        },
-    ),
-    "why_event_id": why(
-        "A ZINCRBY times out. Why is it risky to send it again?",
-        "It may have run already, and only the reply was lost.",
-        "ZINCRBY is not idempotent. Give each award an idempotency key, and count each key once.",
-        {
-            "It may have stored half of the points.": "A command runs whole or not at all.",
-            "Redis refuses a command that it has just seen.": "Redis runs whatever arrives.",
-            "The timeout resets the member to zero.": "A client's timeout changes no data.",
-        },
-    ),
-}
+why_zincrby = Why(
+    "Why is ZINCRBY safer than ZSCORE and then ZADD?",
+    "No other command can run between its read and its write.",
+    "Redis runs one command at a time. Between two commands, the score can change.",
+    {
+        "It tries again if another client changes the score.": "It never needs to retry.",
+        "It does no harm if it is sent twice.": "A repeat adds the points again.",
+        "It locks the member until the client disconnects.": "It leaves no lock behind.",
+    },
+)
+why_event_id = Why(
+    "A ZINCRBY times out. Why is it risky to send it again?",
+    "It may have run already, and only the reply was lost.",
+    "ZINCRBY is not idempotent. Give each award an idempotency key, and count each key once.",
+    {
+        "It may have stored half of the points.": "A command runs whole or not at all.",
+        "Redis refuses a command that it has just seen.": "Redis runs whatever arrives.",
+        "The timeout resets the member to zero.": "A client's timeout changes no data.",
+    },
+)

@@ -1,7 +1,7 @@
 """Questions on lesson 16: one rate limiter for many gateways."""
 
 from helpers.practice._authoring import Draw
-from helpers.practice._learner.drills.question import DrillQuestion, Kind, Sandbox, tens, why
+from helpers.practice._learner.drills.question import DrillQuestion, Sandbox, Why, tens
 
 
 def separate_counts(draw: Draw, sandbox: Sandbox) -> DrillQuestion:
@@ -49,39 +49,33 @@ def late_counts(draw: Draw, sandbox: Sandbox) -> DrillQuestion:
     )
 
 
-KINDS: dict[str, Kind] = {
-    "separate_counts": separate_counts,
-    "gcra_wait": gcra_wait,
-    "lease_extra": lease_extra,
-    "late_counts": late_counts,
-    "why_jitter": why(
-        "Many clients are refused at the same moment. What stops them from returning together?",
-        "A random part in each client's wait.",
-        "This is jitter. It spreads the retries over time.",
-        {
-            "Doubling the wait each time.": "They all double it, so they stay together.",
-            "The same Retry-After for all.": "That tells them all to return at one moment.",
-            "Retrying immediately.": "That makes the most calls, and they are refused again.",
-        },
-    ),
-    "why_server_time": why(
-        "Why does the limiter's script read TIME, and not take the time from the gateway?",
-        "The gateways' clocks can disagree.",
-        "With clock skew, a bot gets an extra burst, and an honest caller can be refused.",
-        {
-            "It makes the script atomic.": "A script is atomic with either clock.",
-            "It saves a round trip.": "The gateway's time would go in the same request.",
-            "A Redis server's clock is never wrong.": "It can be, but a key then has one clock.",
-        },
-    ),
-    "why_fail_closed": why(
-        "Redis is down. Which limit has the best reason to fail closed?",
-        "The limit on password attempts.",
-        "Unlimited guessing can do more harm than a short time with no logins.",
-        {
-            "The limit on reading scores.": "Refusing every read makes the outage worse.",
-            "The largest partner's limit.": "A local limit in each gateway keeps it working.",
-            "Every limit.": "Then the whole API is down whenever Redis is.",
-        },
-    ),
-}
+why_jitter = Why(
+    "Many clients are refused at the same moment. What stops them from returning together?",
+    "A random part in each client's wait.",
+    "This is jitter. It spreads the retries over time.",
+    {
+        "Doubling the wait each time.": "They all double it, so they stay together.",
+        "The same Retry-After for all.": "That tells them all to return at one moment.",
+        "Retrying immediately.": "That makes the most calls, and they are refused again.",
+    },
+)
+why_server_time = Why(
+    "Why does the limiter's script read TIME, and not take the time from the gateway?",
+    "The gateways' clocks can disagree.",
+    "With clock skew, a bot gets an extra burst, and an honest caller can be refused.",
+    {
+        "It makes the script atomic.": "A script is atomic with either clock.",
+        "It saves a round trip.": "The gateway's time would go in the same request.",
+        "A Redis server's clock is never wrong.": "It can be, but a key then has one clock.",
+    },
+)
+why_fail_closed = Why(
+    "Redis is down. Which limit has the best reason to fail closed?",
+    "The limit on password attempts.",
+    "Unlimited guessing can do more harm than a short time with no logins.",
+    {
+        "The limit on reading scores.": "Refusing every read makes the outage worse.",
+        "The largest partner's limit.": "A local limit in each gateway keeps it working.",
+        "Every limit.": "Then the whole API is down whenever Redis is.",
+    },
+)

@@ -1,7 +1,7 @@
 """Questions on lesson 5: rate limiting. The reference limiters make the decisions."""
 
 from helpers.practice._authoring import Draw
-from helpers.practice._learner.drills.question import DrillQuestion, Kind, Sandbox, tens, why
+from helpers.practice._learner.drills.question import DrillQuestion, Sandbox, Why, tens
 from helpers.ratelimit import (
     Decision,
     FixedWindow,
@@ -121,32 +121,23 @@ def counter_ttl(draw: Draw, sandbox: Sandbox) -> DrillQuestion:
     )
 
 
-KINDS: dict[str, Kind] = {
-    "fixed_window": fixed_window,
-    "sliding_log": sliding_log,
-    "retry_after": retry_after,
-    "boundary": boundary,
-    "sliding_counter": sliding_counter,
-    "token_bucket": token_bucket,
-    "counter_ttl": counter_ttl,
-    "why_lua": why(
-        "Why put a limiter's INCR and EXPIRE in one Lua script?",
-        "A crash cannot leave the count with no TTL.",
-        "Redis runs a script to its end, even if the client that sent it crashes.",
-        {
-            "INCR alone can lose a count when two calls race.": "INCR is atomic already.",
-            "It turns a fixed window into a sliding one.": "The algorithm stays the same.",
-            "Redis undoes a script that fails half way.": "Its earlier writes stay.",
-        },
-    ),
-    "why_unique_members": why(
-        "Why does each call in a sliding window log need a unique member?",
-        "Two calls at the same instant would be stored as one.",
-        "A sorted set holds a member once, so the second call would not be counted.",
-        {
-            "Two members cannot have the same score.": "Scores may repeat; members may not.",
-            "A member cannot be a number.": "A member is any string, digits included.",
-            "Each member needs a TTL of its own.": "A sorted set has only one TTL.",
-        },
-    ),
-}
+why_lua = Why(
+    "Why put a limiter's INCR and EXPIRE in one Lua script?",
+    "A crash cannot leave the count with no TTL.",
+    "Redis runs a script to its end, even if the client that sent it crashes.",
+    {
+        "INCR alone can lose a count when two calls race.": "INCR is atomic already.",
+        "It turns a fixed window into a sliding one.": "The algorithm stays the same.",
+        "Redis undoes a script that fails half way.": "Its earlier writes stay.",
+    },
+)
+why_unique_members = Why(
+    "Why does each call in a sliding window log need a unique member?",
+    "Two calls at the same instant would be stored as one.",
+    "A sorted set holds a member once, so the second call would not be counted.",
+    {
+        "Two members cannot have the same score.": "Scores may repeat; members may not.",
+        "A member cannot be a number.": "A member is any string, digits included.",
+        "Each member needs a TTL of its own.": "A sorted set has only one TTL.",
+    },
+)

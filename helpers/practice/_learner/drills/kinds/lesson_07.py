@@ -1,10 +1,10 @@
 """Questions on lesson 7: several metrics, written and read together."""
 
 from helpers.practice._authoring import Draw
-from helpers.practice._learner.drills.question import DrillQuestion, Kind, Sandbox, names, tens, why
+from helpers.practice._learner.drills.question import DrillQuestion, Sandbox, Why, names, tens
 
 
-def retried(draw: Draw, sandbox: Sandbox) -> DrillQuestion:
+def resent(draw: Draw, sandbox: Sandbox) -> DrillQuestion:
     visitors, orders = names(draw, draw.integer(2, 4)), draw.integer(2, 9)
     for again in (False, True):
         if again:
@@ -62,7 +62,7 @@ def round_trips(draw: Draw, sandbox: Sandbox) -> DrillQuestion:
     )
 
 
-def pre_aggregation(draw: Draw, sandbox: Sandbox) -> DrillQuestion:
+def folding(draw: Draw, sandbox: Sandbox) -> DrillQuestion:
     players = names(draw, 4)
     runs = [draw.choice(players) for _ in range(6)]
     for player in runs:
@@ -74,30 +74,23 @@ def pre_aggregation(draw: Draw, sandbox: Sandbox) -> DrillQuestion:
     )
 
 
-KINDS: dict[str, Kind] = {
-    "resent": retried,
-    "no_rollback": no_rollback,
-    "torn_read": torn_read,
-    "round_trips": round_trips,
-    "folding": pre_aggregation,
-    "why_multi": why(
-        "What does r.pipeline(transaction=False) give up?",
-        "Other clients may be served between its commands.",
-        "The pipeline saves round trips. MULTI and EXEC keep other clients' commands out.",
-        {
-            "The single round trip.": "The commands still travel together.",
-            "The order of its commands.": "They still run in the order given.",
-            "Undoing its writes if one fails.": "A transaction does not undo them either.",
-        },
-    ),
-    "why_event_time": why(
-        "An order placed at 23:59:58 reaches you at 00:00:03. Which day's key should count it?",
-        "The day on which it was placed.",
-        "Take the date from the event, so that a delay or a retry cannot move it.",
-        {
-            "The day on which it arrived.": "Then the counts would depend on the network.",
-            "Both days, to be safe.": "Then a week's total would count it twice.",
-            "Whichever day the server's clock shows.": "That is the day on which it arrived.",
-        },
-    ),
-}
+why_multi = Why(
+    "What does r.pipeline(transaction=False) give up?",
+    "Other clients may be served between its commands.",
+    "The pipeline saves round trips. MULTI and EXEC keep other clients' commands out.",
+    {
+        "The single round trip.": "The commands still travel together.",
+        "The order of its commands.": "They still run in the order given.",
+        "Undoing its writes if one fails.": "A transaction does not undo them either.",
+    },
+)
+why_event_time = Why(
+    "An order placed at 23:59:58 reaches you at 00:00:03. Which day's key should count it?",
+    "The day on which it was placed.",
+    "Take the date from the event, so that a delay or a retry cannot move it.",
+    {
+        "The day on which it arrived.": "Then the counts would depend on the network.",
+        "Both days, to be safe.": "Then a week's total would count it twice.",
+        "Whichever day the server's clock shows.": "That is the day on which it arrived.",
+    },
+)

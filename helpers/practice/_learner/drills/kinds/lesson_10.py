@@ -1,7 +1,7 @@
 """Questions on lesson 10: the Count-Min Sketch."""
 
 from helpers.practice._authoring import Draw
-from helpers.practice._learner.drills.question import DrillQuestion, Kind, Sandbox, why
+from helpers.practice._learner.drills.question import DrillQuestion, Sandbox, Why
 
 
 def estimate(draw: Draw, sandbox: Sandbox) -> DrillQuestion:
@@ -66,30 +66,23 @@ def overcount(draw: Draw, sandbox: Sandbox) -> DrillQuestion:
     )
 
 
-KINDS: dict[str, Kind] = {
-    "estimate": estimate,
-    "collisions": collisions,
-    "overflow": overflow,
-    "size": size,
-    "overcount": overcount,
-    "why_candidates": why(
-        "Why does a top-K need a small sorted set as well as a Count-Min Sketch?",
-        "The sketch stores no names, so it cannot list the heavy hitters.",
-        "A sketch answers only about an article that you name. The candidates supply the names.",
-        {
-            "The sketch's estimates can be too low.": "They are never too low.",
-            "The set holds the exact counts.": "Its scores are the sketch's estimates.",
-            "A string cannot be given a TTL.": "Any key can have one.",
-        },
-    ),
-    "why_not_hll": why(
-        "Why can one HyperLogLog not find the most-shared article?",
-        "It is built to ignore repeats.",
-        "It estimates the number of different items, and not the frequency of any item.",
-        {
-            "Its error of 0.81% is too large.": "Even an exact count of articles would not help.",
-            "It holds at most 16,384 articles.": "That is its number of registers, not a limit.",
-            "It can hold only numbers.": "It takes any string.",
-        },
-    ),
-}
+why_candidates = Why(
+    "Why does a top-K need a small sorted set as well as a Count-Min Sketch?",
+    "The sketch stores no names, so it cannot list the heavy hitters.",
+    "A sketch answers only about an article that you name. The candidates supply the names.",
+    {
+        "The sketch's estimates can be too low.": "They are never too low.",
+        "The set holds the exact counts.": "Its scores are the sketch's estimates.",
+        "A string cannot be given a TTL.": "Any key can have one.",
+    },
+)
+why_not_hll = Why(
+    "Why can one HyperLogLog not find the most-shared article?",
+    "It is built to ignore repeats.",
+    "It estimates the number of different items, and not the frequency of any item.",
+    {
+        "Its error of 0.81% is too large.": "Even an exact count of articles would not help.",
+        "It holds at most 16,384 articles.": "That is its number of registers, not a limit.",
+        "It can hold only numbers.": "It takes any string.",
+    },
+)

@@ -1,7 +1,7 @@
 """Questions on lesson 6: counts over a rolling window."""
 
 from helpers.practice._authoring import Draw
-from helpers.practice._learner.drills.question import DrillQuestion, Kind, Sandbox, why
+from helpers.practice._learner.drills.question import DrillQuestion, Sandbox, Why
 from helpers.trending import BucketedTrending, Share, Trending
 
 ARTICLES = ("eels", "gulls", "hats", "storms")
@@ -98,31 +98,23 @@ def twelve_buckets(draw: Draw, sandbox: Sandbox) -> DrillQuestion:
     )
 
 
-KINDS: dict[str, Kind] = {
-    "key_ttl": key_ttl,
-    "union_leader": union_leader,
-    "union_reply": union_reply,
-    "age_out": age_out,
-    "exact_hour": exact_hour,
-    "twelve_buckets": twelve_buckets,
-    "why_cache": why(
-        "You cache the result of a very large ZUNIONSTORE. What problem is left?",
-        "Each refresh still makes every other client wait.",
-        "Redis runs one command at a time. The union runs less often, but takes just as long.",
-        {
-            "Reading the cached set runs the union again.": "The result is a plain sorted set.",
-            "The union empties the buckets that it reads.": "It leaves them as they are.",
-            "A stored union cannot be given a TTL.": "Any key can have one.",
-        },
-    ),
-    "why_totals": why(
-        "Why are running totals quicker to read than buckets?",
-        "The sums are already done when a reader asks.",
-        "Each share is added once and subtracted once, however often the board is read.",
-        {
-            "They keep only the top few articles.": "They keep every article in the window.",
-            "Redis expires each old member in the background.": "A member has no TTL.",
-            "They estimate the counts.": "The counts are exact.",
-        },
-    ),
-}
+why_cache = Why(
+    "You cache the result of a very large ZUNIONSTORE. What problem is left?",
+    "Each refresh still makes every other client wait.",
+    "Redis runs one command at a time. The union runs less often, but takes just as long.",
+    {
+        "Reading the cached set runs the union again.": "The result is a plain sorted set.",
+        "The union empties the buckets that it reads.": "It leaves them as they are.",
+        "A stored union cannot be given a TTL.": "Any key can have one.",
+    },
+)
+why_totals = Why(
+    "Why are running totals quicker to read than buckets?",
+    "The sums are already done when a reader asks.",
+    "Each share is added once and subtracted once, however often the board is read.",
+    {
+        "They keep only the top few articles.": "They keep every article in the window.",
+        "Redis expires each old member in the background.": "A member has no TTL.",
+        "They estimate the counts.": "The counts are exact.",
+    },
+)

@@ -1,7 +1,7 @@
 """Questions on lesson 9: a SQL ledger, and a board that is a copy of it."""
 
 from helpers.practice._authoring import Draw
-from helpers.practice._learner.drills.question import DrillQuestion, Kind, Sandbox, tens, why
+from helpers.practice._learner.drills.question import DrillQuestion, Sandbox, Why, tens
 
 
 def _awards(draw: Draw, count: int) -> list[int]:
@@ -84,30 +84,23 @@ def drift(draw: Draw, sandbox: Sandbox) -> DrillQuestion:
     )
 
 
-KINDS: dict[str, Kind] = {
-    "dual_write": dual_write,
-    "outbox": outbox,
-    "stale_rebuild": stale_rebuild,
-    "snapshot": snapshot,
-    "drift": drift,
-    "why_bookmark": why(
-        "Why keep the checkpoint in Redis, and not a sent column in SQL?",
-        "If Redis restores older scores, it restores their checkpoint too.",
-        "The awards that were lost are then in the outbox again, and the next relay restores them.",
-        {
-            "Redis never loses a write.": "It can, for example in a crash.",
-            "SQL cannot update a row atomically.": "It can, but not together with Redis.",
-            "It stops two relays from running at once.": "Both may run. A repeat is ignored.",
-        },
-    ),
-    "why_rank": why(
-        "With an index on points, which question is still slow in SQL?",
-        "The rank of a player in the middle.",
-        "An index does not know how many entries are above a player, so SQL counts them.",
-        {
-            "The top 100.": "It reads 100 entries from the high end, and stops.",
-            "The highest score.": "That is the index's last entry.",
-            "The lowest score.": "That is the index's first entry.",
-        },
-    ),
-}
+why_bookmark = Why(
+    "Why keep the checkpoint in Redis, and not a sent column in SQL?",
+    "If Redis restores older scores, it restores their checkpoint too.",
+    "The awards that were lost are then in the outbox again, and the next relay restores them.",
+    {
+        "Redis never loses a write.": "It can, for example in a crash.",
+        "SQL cannot update a row atomically.": "It can, but not together with Redis.",
+        "It stops two relays from running at once.": "Both may run. A repeat is ignored.",
+    },
+)
+why_rank = Why(
+    "With an index on points, which question is still slow in SQL?",
+    "The rank of a player in the middle.",
+    "An index does not know how many entries are above a player, so SQL counts them.",
+    {
+        "The top 100.": "It reads 100 entries from the high end, and stops.",
+        "The highest score.": "That is the index's last entry.",
+        "The lowest score.": "That is the index's first entry.",
+    },
+)

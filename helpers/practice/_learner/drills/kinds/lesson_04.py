@@ -1,7 +1,7 @@
 """Questions on lesson 4: counting unique visitors."""
 
 from helpers.practice._authoring import Draw
-from helpers.practice._learner.drills.question import DrillQuestion, Kind, Sandbox, names, why
+from helpers.practice._learner.drills.question import DrillQuestion, Sandbox, Why, names
 
 _SMALL = "With so few visitors, the estimate here is exact."
 
@@ -66,51 +66,43 @@ def overlap(draw: Draw, sandbox: Sandbox) -> DrillQuestion:
     )
 
 
-KINDS: dict[str, Kind] = {
-    "sadd_reply": sadd_reply,
-    "pfadd_reply": pfadd_reply,
-    "repeats": repeats,
-    "union": union,
-    "merge": merge,
-    "overlap": overlap,
-    "why_error": why(
-        "A count is 1.5% off, though the error is quoted as 0.81%. Why?",
-        "0.81% is the standard error, not a maximum.",
-        "About a third of large counts are wrong by more than one standard error.",
-        {
-            "Some visitors were added more than once.": "A repeat never changes a sketch.",
-            "The sketch is full.": "It counts billions with about the same relative error.",
-            "Each merge adds another 0.81%.": "Merging adds no error.",
-        },
-    ),
-    "why_not_billing": why(
-        "Why should you not bill customers from a HyperLogLog?",
-        "The count is an estimate, and it cannot list who was counted.",
-        "It keeps registers, not visitors, so a disputed bill can never be checked.",
-        {
-            "It always counts too few.": "The estimate can be too high or too low.",
-            "The same sketch gives a different count each time you ask.": "It is repeatable.",
-            "It loses visitors when two clients add at once.": "PFADD is atomic.",
-        },
-    ),
-    "why_bloom": why(
-        "A Bloom filter says that it contains a visitor. Why can that be wrong?",
-        "Other visitors may have set all of this visitor's bits.",
-        "That is a false positive. When a Bloom filter says no, it is always right.",
-        {
-            "It forgets the oldest visitors when it is full.": "It never clears a bit.",
-            "It stores only a sample of the visitors.": "Every visitor sets their bits.",
-            "A visitor's hashes change from day to day.": "The same id has the same hashes.",
-        },
-    ),
-    "why_small": why(
-        "Why does a HyperLogLog of ten visitors take far less than 12 KB?",
-        "Redis stores runs of empty registers in short form.",
-        "That is the sparse encoding. Redis changes to the dense encoding as the registers fill.",
-        {
-            "It keeps the names until there are too many.": "It never stores a name.",
-            "It starts with fewer registers, and adds more later.": "There are always 16,384.",
-            "It keeps only a sample of the visitors.": "Every visitor is hashed to a register.",
-        },
-    ),
-}
+why_error = Why(
+    "A count is 1.5% off, though the error is quoted as 0.81%. Why?",
+    "0.81% is the standard error, not a maximum.",
+    "About a third of large counts are wrong by more than one standard error.",
+    {
+        "Some visitors were added more than once.": "A repeat never changes a sketch.",
+        "The sketch is full.": "It counts billions with about the same relative error.",
+        "Each merge adds another 0.81%.": "Merging adds no error.",
+    },
+)
+why_not_billing = Why(
+    "Why should you not bill customers from a HyperLogLog?",
+    "The count is an estimate, and it cannot list who was counted.",
+    "It keeps registers, not visitors, so a disputed bill can never be checked.",
+    {
+        "It always counts too few.": "The estimate can be too high or too low.",
+        "The same sketch gives a different count each time you ask.": "It is repeatable.",
+        "It loses visitors when two clients add at once.": "PFADD is atomic.",
+    },
+)
+why_bloom = Why(
+    "A Bloom filter says that it contains a visitor. Why can that be wrong?",
+    "Other visitors may have set all of this visitor's bits.",
+    "That is a false positive. When a Bloom filter says no, it is always right.",
+    {
+        "It forgets the oldest visitors when it is full.": "It never clears a bit.",
+        "It stores only a sample of the visitors.": "Every visitor sets their bits.",
+        "A visitor's hashes change from day to day.": "The same id has the same hashes.",
+    },
+)
+why_small = Why(
+    "Why does a HyperLogLog of ten visitors take far less than 12 KB?",
+    "Redis stores runs of empty registers in short form.",
+    "That is the sparse encoding. Redis changes to the dense encoding as the registers fill.",
+    {
+        "It keeps the names until there are too many.": "It never stores a name.",
+        "It starts with fewer registers, and adds more later.": "There are always 16,384.",
+        "It keeps only a sample of the visitors.": "Every visitor is hashed to a register.",
+    },
+)

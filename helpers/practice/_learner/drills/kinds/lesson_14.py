@@ -1,7 +1,7 @@
 """Questions on lesson 14: running a server."""
 
 from helpers.practice._authoring import Draw
-from helpers.practice._learner.drills.question import DrillQuestion, Kind, Sandbox, tens, why
+from helpers.practice._learner.drills.question import DrillQuestion, Sandbox, Why, tens
 
 
 def evictable(draw: Draw, sandbox: Sandbox) -> DrillQuestion:
@@ -15,6 +15,24 @@ def evictable(draw: Draw, sandbox: Sandbox) -> DrillQuestion:
         {"volatile-lru": with_ttl, "allkeys-lru": len(keys), "noeviction": 0}[policy],
         "An allkeys policy may evict any key, and a volatile policy any key with a TTL. "
         "With noeviction, writes fail instead.",
+    )
+
+
+def after_kill(draw: Draw, sandbox: Sandbox) -> DrillQuestion:
+    saved, later = tens(draw, 100, 300), tens(draw, 10, 90)
+    before, after, kept = draw.choice(
+        [("no", "no", saved), ("yes", "yes", saved + later), ("no", "yes", 0)]
+    )
+    sandbox.note(f"# started with: appendonly {before}, appendfsync always")
+    sandbox.note(f"ZINCRBY board {saved} ada")
+    sandbox.note("SAVE")
+    sandbox.note(f"ZINCRBY board {later} ada")
+    sandbox.note(f"# killed, and started again with: appendonly {after}")
+    return sandbox.ask(
+        "How many points does Ada have now?",
+        kept,
+        "A snapshot has only the writes before it. With the AOF on, Redis "
+        "ignores the snapshot, even if there is no AOF to load.",
     )
 
 
@@ -59,48 +77,23 @@ def held_up(draw: Draw, sandbox: Sandbox) -> DrillQuestion:
     )
 
 
-def after_kill(draw: Draw, sandbox: Sandbox) -> DrillQuestion:
-    saved, later = tens(draw, 100, 300), tens(draw, 10, 90)
-    before, after, kept = draw.choice(
-        [("no", "no", saved), ("yes", "yes", saved + later), ("no", "yes", 0)]
-    )
-    sandbox.note(f"# started with: appendonly {before}, appendfsync always")
-    sandbox.note(f"ZINCRBY board {saved} ada")
-    sandbox.note("SAVE")
-    sandbox.note(f"ZINCRBY board {later} ada")
-    sandbox.note(f"# killed, and started again with: appendonly {after}")
-    return sandbox.ask(
-        "How many points does Ada have now?",
-        kept,
-        "A snapshot has only the writes before it. With the AOF on, Redis "
-        "ignores the snapshot, even if there is no AOF to load.",
-    )
-
-
-KINDS: dict[str, Kind] = {
-    "evictable": evictable,
-    "after_kill": after_kill,
-    "failover": failover,
-    "wait_reply": wait_reply,
-    "held_up": held_up,
-    "why_unlink": why(
-        "Why remove a board of ten million members with UNLINK, and not DEL?",
-        "Its memory is freed in the background.",
-        "On Redis, by default, DEL frees every member before it replies, and all others wait.",
-        {
-            "The board can be restored.": "The key is deleted immediately and permanently.",
-            "DEL works only on strings.": "It works on any key.",
-            "The replicas keep their copies.": "They remove it too.",
-        },
-    ),
-    "why_replica": why(
-        "The primary crashes. What does its replica do, with no Sentinel or Cluster?",
-        "It keeps refusing writes, and waits for the primary.",
-        "Something has to decide on a failover, and tell the clients. That is Sentinel's job.",
-        {
-            "It takes over after a timeout.": "A replica never promotes itself.",
-            "It empties itself.": "It keeps its copy, and by default still serves reads.",
-            "It stores writes to pass on later.": "By default a replica is read-only.",
-        },
-    ),
-}
+why_unlink = Why(
+    "Why remove a board of ten million members with UNLINK, and not DEL?",
+    "Its memory is freed in the background.",
+    "On Redis, by default, DEL frees every member before it replies, and all others wait.",
+    {
+        "The board can be restored.": "The key is deleted immediately and permanently.",
+        "DEL works only on strings.": "It works on any key.",
+        "The replicas keep their copies.": "They remove it too.",
+    },
+)
+why_replica = Why(
+    "The primary crashes. What does its replica do, with no Sentinel or Cluster?",
+    "It keeps refusing writes, and waits for the primary.",
+    "Something has to decide on a failover, and tell the clients. That is Sentinel's job.",
+    {
+        "It takes over after a timeout.": "A replica never promotes itself.",
+        "It empties itself.": "It keeps its copy, and by default still serves reads.",
+        "It stores writes to pass on later.": "By default a replica is read-only.",
+    },
+)

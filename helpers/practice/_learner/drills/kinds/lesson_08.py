@@ -1,7 +1,7 @@
 """Questions on lesson 8: counting a web site's requests."""
 
 from helpers.practice._authoring import Draw
-from helpers.practice._learner.drills.question import DrillQuestion, Kind, Sandbox, names, why
+from helpers.practice._learner.drills.question import DrillQuestion, Sandbox, Why, names
 
 PAGES = ("/shop", "/help", "/play", "/news", "/about", "/scores")
 
@@ -75,30 +75,23 @@ def refusals(draw: Draw, sandbox: Sandbox) -> DrillQuestion:
     )
 
 
-KINDS: dict[str, Kind] = {
-    "top_n": top_n,
-    "members": members,
-    "inheritance": inheritance,
-    "truncation": truncation,
-    "refusals": refusals,
-    "why_breaker": why(
-        "The hook already catches Redis's errors. Why add a circuit breaker?",
-        "Without one, every request still waits for the timeout.",
-        "A breaker remembers the failure, and does not call Redis for a short time.",
-        {
-            "It saves the hits until Redis is back.": "Hits during the outage are not counted.",
-            "It restarts Redis.": "It only stops the app from calling Redis.",
-            "It answers 429 while Redis is down.": "The page is served as usual.",
-        },
-    ),
-    "why_scan": why(
-        "With a counter key for each path, why is the top three slow?",
-        "SCAN must look at every key in the database.",
-        "Keys are in no order, and a pattern only filters what is sent back. Use one sorted set.",
-        {
-            "INCR is slower than ZINCRBY.": "The writes are fast. The read is slow.",
-            "MGET takes a round trip for each key.": "It fetches many keys in one.",
-            "Each counter must be locked to be read.": "Redis needs no lock for a read.",
-        },
-    ),
-}
+why_breaker = Why(
+    "The hook already catches Redis's errors. Why add a circuit breaker?",
+    "Without one, every request still waits for the timeout.",
+    "A breaker remembers the failure, and does not call Redis for a short time.",
+    {
+        "It saves the hits until Redis is back.": "Hits during the outage are not counted.",
+        "It restarts Redis.": "It only stops the app from calling Redis.",
+        "It answers 429 while Redis is down.": "The page is served as usual.",
+    },
+)
+why_scan = Why(
+    "With a counter key for each path, why is the top three slow?",
+    "SCAN must look at every key in the database.",
+    "Keys are in no order, and a pattern only filters what is sent back. Use one sorted set.",
+    {
+        "INCR is slower than ZINCRBY.": "The writes are fast. The read is slow.",
+        "MGET takes a round trip for each key.": "It fetches many keys in one.",
+        "Each counter must be locked to be read.": "Redis needs no lock for a read.",
+    },
+)

@@ -5,7 +5,7 @@ from collections import Counter
 from redis.crc import key_slot
 
 from helpers.practice._authoring import Draw
-from helpers.practice._learner.drills.question import DrillQuestion, Kind, Sandbox, tens, why
+from helpers.practice._learner.drills.question import DrillQuestion, Sandbox, Why, tens
 
 
 def redelivery(draw: Draw, sandbox: Sandbox) -> DrillQuestion:
@@ -86,30 +86,23 @@ def stampede(draw: Draw, sandbox: Sandbox) -> DrillQuestion:
     )
 
 
-KINDS: dict[str, Kind] = {
-    "redelivery": redelivery,
-    "pending": pending,
-    "slots": slots,
-    "merged": merged,
-    "stampede": stampede,
-    "why_partitions": why(
-        "A topic has four partitions. What does a fifth consumer in the group do?",
-        "It gets no messages until another consumer leaves.",
-        "Each partition has one owner in the group, so at most four consumers get messages.",
-        {
-            "It shares the busiest partition.": "A partition has only one owner in a group.",
-            "It gets a copy of every message.": "That would take a group of its own.",
-            "It makes Kafka add a partition.": "Only an administrator adds partitions.",
-        },
-    ),
-    "why_one_tag": why(
-        "Why not prevent CROSSSLOT by giving every key the same hash tag?",
-        "All the keys would be on one node.",
-        "One tag is one slot. With a tag for each shard, shards can be on different nodes.",
-        {
-            "A slot holds at most 16,384 keys.": "That is the number of slots, not a limit.",
-            "Keys with one tag overwrite each other.": "The whole name still tells them apart.",
-            "A script cannot use tagged keys.": "Tags are what let a script use several keys.",
-        },
-    ),
-}
+why_partitions = Why(
+    "A topic has four partitions. What does a fifth consumer in the group do?",
+    "It gets no messages until another consumer leaves.",
+    "Each partition has one owner in the group, so at most four consumers get messages.",
+    {
+        "It shares the busiest partition.": "A partition has only one owner in a group.",
+        "It gets a copy of every message.": "That would take a group of its own.",
+        "It makes Kafka add a partition.": "Only an administrator adds partitions.",
+    },
+)
+why_one_tag = Why(
+    "Why not prevent CROSSSLOT by giving every key the same hash tag?",
+    "All the keys would be on one node.",
+    "One tag is one slot. With a tag for each shard, shards can be on different nodes.",
+    {
+        "A slot holds at most 16,384 keys.": "That is the number of slots, not a limit.",
+        "Keys with one tag overwrite each other.": "The whole name still tells them apart.",
+        "A script cannot use tagged keys.": "Tags are what let a script use several keys.",
+    },
+)

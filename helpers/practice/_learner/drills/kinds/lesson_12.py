@@ -1,7 +1,7 @@
 """Questions on lesson 12: estimates, and the interviewer's follow-ups."""
 
 from helpers.practice._authoring import Draw
-from helpers.practice._learner.drills.question import DrillQuestion, Kind, Sandbox, names, tens, why
+from helpers.practice._learner.drills.question import DrillQuestion, Sandbox, Why, names, tens
 from helpers.trending import Share, Trending
 
 
@@ -78,31 +78,23 @@ def error_bound(draw: Draw, sandbox: Sandbox) -> DrillQuestion:
     )
 
 
-KINDS: dict[str, Kind] = {
-    "peak": peak,
-    "memory": memory,
-    "unshare": unshare,
-    "filter_marks": filter_marks,
-    "friends": friends,
-    "error_bound": error_bound,
-    "why_batch": why(
-        "One article is getting most of the shares. What should you try first?",
-        "Add its shares up in the consumer, and send the sum.",
-        "This is pre-aggregation. The hotter the key is, the more commands it saves.",
-        {
-            "Add more shards.": "One article is still on only one shard.",
-            "Salt its key.": "That works, but every read must add up the parts. Try it later.",
-            "Add a replica.": "A replica takes reads, and must apply every write too.",
-        },
-    ),
-    "why_receipt_last": why(
-        "When a share is taken back, why is the per-user share record deleted last?",
-        "After a crash half way, the retry can still find the share.",
-        "Removing a share from the boards is idempotent, so it is safe to do it again.",
-        {
-            "It makes the two steps one transaction.": "They may be on different servers.",
-            "It stops two users from doing it at once.": "Each user has a separate record.",
-            "The board reads the record itself.": "The board does not store users.",
-        },
-    ),
-}
+why_batch = Why(
+    "One article is getting most of the shares. What should you try first?",
+    "Add its shares up in the consumer, and send the sum.",
+    "This is pre-aggregation. The hotter the key is, the more commands it saves.",
+    {
+        "Add more shards.": "One article is still on only one shard.",
+        "Salt its key.": "That works, but every read must add up the parts. Try it later.",
+        "Add a replica.": "A replica takes reads, and must apply every write too.",
+    },
+)
+why_receipt_last = Why(
+    "When a share is taken back, why is the per-user share record deleted last?",
+    "After a crash half way, the retry can still find the share.",
+    "Removing a share from the boards is idempotent, so it is safe to do it again.",
+    {
+        "It makes the two steps one transaction.": "They may be on different servers.",
+        "It stops two users from doing it at once.": "Each user has a separate record.",
+        "The board reads the record itself.": "The board does not store users.",
+    },
+)

@@ -1,7 +1,7 @@
 """Questions on lesson 0: strings, counters and keys that expire."""
 
 from helpers.practice._authoring import Draw
-from helpers.practice._learner.drills.question import DrillQuestion, Kind, Sandbox, names, tens, why
+from helpers.practice._learner.drills.question import DrillQuestion, Sandbox, Why, names, tens
 
 
 def counting(draw: Draw, sandbox: Sandbox) -> DrillQuestion:
@@ -60,20 +60,13 @@ def lost_count(draw: Draw, sandbox: Sandbox) -> DrillQuestion:
     )
 
 
-KINDS: dict[str, Kind] = {
-    "counting": counting,
-    "existing": existing,
-    "expiry": expiry,
-    "overwrite": overwrite,
-    "lost_count": lost_count,
-    "why_text": why(
-        'After r.set("lives", 3), what does r.get("lives") give in this course?',
-        "The text '3'.",
-        "Redis stores the value as a string. Use int() to get a number back.",
-        {
-            "The number 3.": "Redis does not remember Python's types.",
-            "The number 3.0.": "Only scores come back as floats.",
-            "True, because the key exists.": "EXISTS tells you that. GET returns the value.",
-        },
-    ),
-}
+why_text = Why(
+    'After r.set("lives", 3), what does r.get("lives") give in this course?',
+    "The text '3'.",
+    "Redis stores the value as a string. Use int() to get a number back.",
+    {
+        "The number 3.": "Redis does not remember Python's types.",
+        "The number 3.0.": "Only scores come back as floats.",
+        "True, because the key exists.": "EXISTS tells you that. GET returns the value.",
+    },
+)

@@ -1,7 +1,7 @@
 """Questions on lesson 1: reading and writing a sorted set."""
 
 from helpers.practice._authoring import Draw
-from helpers.practice._learner.drills.question import DrillQuestion, Kind, Sandbox, names, tens, why
+from helpers.practice._learner.drills.question import DrillQuestion, Sandbox, Why, names, tens
 
 
 def zadd_reply(draw: Draw, sandbox: Sandbox) -> DrillQuestion:
@@ -81,42 +81,33 @@ def shared_rank(draw: Draw, sandbox: Sandbox) -> DrillQuestion:
     )
 
 
-KINDS: dict[str, Kind] = {
-    "zadd_reply": zadd_reply,
-    "personal_best": personal_best,
-    "by_position": by_position,
-    "rank": rank,
-    "by_score": by_score,
-    "tie": tie,
-    "shared_rank": shared_rank,
-    "why_around": why(
-        "Why does ZRANGE from position - 2 to position + 2 fail for the leader of a big board?",
-        "A negative start counts from the other end of the board.",
-        "The range from -2 to 2 starts after its end, so it is empty. Keep the start at 0 or more.",
-        {
-            "Redis refuses a negative position.": "It gives no error, only an empty reply.",
-            "The leader has no position.": "The leader's position is 0.",
-            "The end of a range is left out.": "A Redis range includes its end.",
-        },
-    ),
-    "why_cursor": why(
-        "A new leader appears between pages 1 and 2. What does offset pagination show?",
-        "The last player of page 1 appears again on page 2.",
-        "Everyone has moved down one position. Cursor pagination continues from the last row.",
-        {
-            "One player is missing from both pages.": "That happens when a player is removed.",
-            "The new leader appears on page 2.": "The new leader is at position 0, on page 1.",
-            "Page 2 is the same as it would have been.": "The offset now points to another row.",
-        },
-    ),
-    "why_log_n": why(
-        "Why does an update take longer on a bigger board?",
-        "Redis has to search for the new score's place.",
-        "The search uses a skip list, so its time complexity is O(log N).",
-        {
-            "Redis sorts the whole set again.": "The set stays sorted; just one member moves.",
-            "Redis scans the set for the member's name.": "A hash table finds it in one step.",
-            "Redis rewrites the rank of everyone below.": "No member has a stored rank.",
-        },
-    ),
-}
+why_around = Why(
+    "Why does ZRANGE from position - 2 to position + 2 fail for the leader of a big board?",
+    "A negative start counts from the other end of the board.",
+    "The range from -2 to 2 starts after its end, so it is empty. Keep the start at 0 or more.",
+    {
+        "Redis refuses a negative position.": "It gives no error, only an empty reply.",
+        "The leader has no position.": "The leader's position is 0.",
+        "The end of a range is left out.": "A Redis range includes its end.",
+    },
+)
+why_cursor = Why(
+    "A new leader appears between pages 1 and 2. What does offset pagination show?",
+    "The last player of page 1 appears again on page 2.",
+    "Everyone has moved down one position. Cursor pagination continues from the last row.",
+    {
+        "One player is missing from both pages.": "That happens when a player is removed.",
+        "The new leader appears on page 2.": "The new leader is at position 0, on page 1.",
+        "Page 2 is the same as it would have been.": "The offset now points to another row.",
+    },
+)
+why_log_n = Why(
+    "Why does an update take longer on a bigger board?",
+    "Redis has to search for the new score's place.",
+    "The search uses a skip list, so its time complexity is O(log N).",
+    {
+        "Redis sorts the whole set again.": "The set stays sorted; just one member moves.",
+        "Redis scans the set for the member's name.": "A hash table finds it in one step.",
+        "Redis rewrites the rank of everyone below.": "No member has a stored rank.",
+    },
+)

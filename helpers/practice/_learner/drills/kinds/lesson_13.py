@@ -3,7 +3,7 @@
 from redis.connection import parse_url
 
 from helpers.practice._authoring import Draw
-from helpers.practice._learner.drills.question import DrillQuestion, Kind, Sandbox, tens, why
+from helpers.practice._learner.drills.question import DrillQuestion, Sandbox, Why, tens
 
 
 def url(draw: Draw, sandbox: Sandbox) -> DrillQuestion:
@@ -75,40 +75,33 @@ def blocked_loop(draw: Draw, sandbox: Sandbox) -> DrillQuestion:
     )
 
 
-KINDS: dict[str, Kind] = {
-    "url": url,
-    "retries": retries,
-    "pool": pool,
-    "subscriber": subscriber,
-    "blocked_loop": blocked_loop,
-    "why_bytes": why(
-        'With a plain redis.Redis(), why is r.get("leader") == "ada" false, though ada leads?',
-        "The reply is bytes.",
-        "b'ada' is not 'ada'. Make the client with decode_responses=True.",
-        {
-            "The reply is a list.": "GET gives one value.",
-            "The reply includes the quotation marks.": "Only redis-cli prints those.",
-            "The reply has not arrived yet.": "The ordinary client waits for it.",
-        },
-    ),
-    "why_subscribe_first": why(
-        "Why does a live screen subscribe first, and only then read the board?",
-        "An award between the two steps is then not missed.",
-        "In the other order, an award could come after the read and before the subscription.",
-        {
-            "Subscribing locks the board.": "A channel has nothing to do with any key.",
-            "Redis then sends the messages that it has kept.": "It keeps none.",
-            "A channel must exist before it is published to.": "PUBLISH just replies 0.",
-        },
-    ),
-    "why_one_client": why(
-        "Why make one client for the whole app, and not one for each request?",
-        "Its pool keeps connections open for the next request.",
-        "Each new connection needs a handshake, which costs extra round trips.",
-        {
-            "Redis accepts only one client at a time.": "It accepts thousands.",
-            "Each client sees its own copy of the data.": "They all see the same keys.",
-            "It makes each request's commands atomic.": "That takes a transaction or a script.",
-        },
-    ),
-}
+why_bytes = Why(
+    'With a plain redis.Redis(), why is r.get("leader") == "ada" false, though ada leads?',
+    "The reply is bytes.",
+    "b'ada' is not 'ada'. Make the client with decode_responses=True.",
+    {
+        "The reply is a list.": "GET gives one value.",
+        "The reply includes the quotation marks.": "Only redis-cli prints those.",
+        "The reply has not arrived yet.": "The ordinary client waits for it.",
+    },
+)
+why_subscribe_first = Why(
+    "Why does a live screen subscribe first, and only then read the board?",
+    "An award between the two steps is then not missed.",
+    "In the other order, an award could come after the read and before the subscription.",
+    {
+        "Subscribing locks the board.": "A channel has nothing to do with any key.",
+        "Redis then sends the messages that it has kept.": "It keeps none.",
+        "A channel must exist before it is published to.": "PUBLISH just replies 0.",
+    },
+)
+why_one_client = Why(
+    "Why make one client for the whole app, and not one for each request?",
+    "Its pool keeps connections open for the next request.",
+    "Each new connection needs a handshake, which costs extra round trips.",
+    {
+        "Redis accepts only one client at a time.": "It accepts thousands.",
+        "Each client sees its own copy of the data.": "They all see the same keys.",
+        "It makes each request's commands atomic.": "That takes a transaction or a script.",
+    },
+)

@@ -1,7 +1,7 @@
 """Questions on lesson 15: a leaderboard for very many players."""
 
 from helpers.practice._authoring import Draw
-from helpers.practice._learner.drills.question import DrillQuestion, Kind, Sandbox, names, tens, why
+from helpers.practice._learner.drills.question import DrillQuestion, Sandbox, Why, names, tens
 
 
 def board_memory(draw: Draw, sandbox: Sandbox) -> DrillQuestion:
@@ -57,29 +57,22 @@ def replay(draw: Draw, sandbox: Sandbox) -> DrillQuestion:
     )
 
 
-KINDS: dict[str, Kind] = {
-    "board_memory": board_memory,
-    "sharded_rank": sharded_rank,
-    "rows_gathered": rows_gathered,
-    "percentile": percentile,
-    "replay": replay,
-    "why_ranks": why(
-        "A board is sharded by hash, and exact ranks overload it. You double the shards. "
-        "What happens to the number of ZCOUNT commands on each shard?",
-        "It stays the same.",
-        "Every exact rank asks every shard. A cached histogram removes those commands.",
-        {
-            "It halves.": "That is true of writes, because each goes to only one shard.",
-            "It doubles.": "The total doubles, but there are twice as many shards.",
-        },
-    ),
-    "why_signature": why(
-        "The game signs each score with a secret that is in its code. Does that stop forgery?",
-        "No. A player can find the secret, and sign any score.",
-        "The player controls the client. The server must calculate or check the score itself.",
-        {
-            "Yes, if the secret is long.": "The player reads the secret, and need not guess it.",
-            "Yes, if the game uses HTTPS.": "HTTPS does not stop the sender from lying.",
-        },
-    ),
-}
+why_ranks = Why(
+    "A board is sharded by hash, and exact ranks overload it. You double the shards. "
+    "What happens to the number of ZCOUNT commands on each shard?",
+    "It stays the same.",
+    "Every exact rank asks every shard. A cached histogram removes those commands.",
+    {
+        "It halves.": "That is true of writes, because each goes to only one shard.",
+        "It doubles.": "The total doubles, but there are twice as many shards.",
+    },
+)
+why_signature = Why(
+    "The game signs each score with a secret that is in its code. Does that stop forgery?",
+    "No. A player can find the secret, and sign any score.",
+    "The player controls the client. The server must calculate or check the score itself.",
+    {
+        "Yes, if the secret is long.": "The player reads the secret, and need not guess it.",
+        "Yes, if the game uses HTTPS.": "HTTPS does not stop the sender from lying.",
+    },
+)
