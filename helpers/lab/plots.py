@@ -6,6 +6,7 @@ differ in dash or hatching as well as in colour.
 
 import base64
 import io
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from itertools import cycle
@@ -139,7 +140,7 @@ def bars(
             axes.bar_label(drawn, fmt=_PLAIN_NUMBERS, fontsize=9)
     crowded = len(names) * max(map(len, names), default=0) > 48
     slant: dict[str, Any] = {"rotation": 35, "ha": "right"} if crowded else {}
-    every = -(-len(names) // _MOST_LABELS)
+    every = math.ceil(len(names) / _MOST_LABELS)
     axes.set_xticks(range(0, len(names), every), names[::every], parse_math=False, **slant)
     axes.margins(y=0.12)
     return _finish(axes, alt or f"Bars of {ylabel} by {xlabel}. {_describe(names, columns)}")

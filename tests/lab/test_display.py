@@ -4,7 +4,7 @@ import io
 
 import ipywidgets
 import pytest
-from ipywidgets import BoundedIntText, IntSlider, SelectionSlider, Text
+from ipywidgets import IntSlider, SelectionSlider
 from PIL import Image
 
 from helpers._system import MANIFEST, predictions_file, write_atomically
@@ -101,7 +101,7 @@ def test_an_error_while_drawing_is_shown_in_the_widget():
     [
         (IntSlider(55, max=170), "61", 61, ""),
         (IntSlider(55, max=170), "5561", 55, "a whole number from 0 to 170"),
-        (BoundedIntText(1, max=999), "-1", 1, "a whole number from 0 to 999"),
+        (IntSlider(1, max=999), "-1", 1, "a whole number from 0 to 999"),
         (SelectionSlider(options=["09:00", "09:05"]), " 9:05", "09:05", ""),
         (SelectionSlider(options=[("500", 500), ("1,000", 1000)]), "1000", 1000, ""),
         (SelectionSlider(options=["09:00", "09:05"]), HOSTILE, "09:00", "from 09:00 to 09:05"),
@@ -110,7 +110,7 @@ def test_an_error_while_drawing_is_shown_in_the_widget():
 def test_a_typed_value_is_used_or_refused_in_words(control, typed, value, refusal):
     panel = Panel("Typing", [control], lambda: str(control.value))
     [shown] = panel.children[1].children
-    box = shown if isinstance(shown, Text) else shown.children[1]
+    box = shown.children[1]
     box.value = typed
     assert (control.value, panel.view.value) == (value, str(value))
     assert refusal in panel.refusal.value

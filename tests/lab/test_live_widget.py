@@ -17,7 +17,8 @@ ONE_A_STEP = [Event(START + timedelta(minutes=15 * step), "<b>ada") for step in 
 
 
 @pytest.fixture
-def loop():
+def loop(monkeypatch):
+    monkeypatch.setattr("helpers.lab.widgets.live.INTERVAL", 0)
     loop = asyncio.new_event_loop()
     yield loop
     loop.close()
@@ -34,7 +35,7 @@ def make(loop, r, events=ONE_A_STEP, **options):
 
     async def cell():
         r.delete("day")
-        return live(r, "day", events, record, read, interval=0, **options)
+        return live(r, "day", events, record, read, **options)
 
     return loop.run_until_complete(cell())
 

@@ -41,9 +41,3 @@ def test_no_traffic_and_then_traffic_at_the_limit(embedded):
     refused = {name: row[2] for name, row in totals(panel).items()}
     assert refused.pop("Sliding window counter") > 0
     assert set(refused.values()) == {0}
-
-
-def test_names_stay_text(embedded):
-    shown = shape_traffic(embedded, "<script>").view.value
-    assert "&lt;script&gt;" in shown
-    assert "<script>" not in shown

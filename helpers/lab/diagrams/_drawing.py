@@ -3,6 +3,7 @@
 import base64
 import math
 from collections.abc import Sequence
+from enum import StrEnum
 from html import escape
 from textwrap import wrap
 from typing import Literal
@@ -12,10 +13,6 @@ WIDTH = 440
 SMALL, NORMAL = 13, 15
 _SHOWN_WIDTH = 540
 
-INK, GREY, BLUE, RED, GREEN = "#1a1a1a", "#666666", "#0072b2", "#b84a00", "#00785a"
-WHITE, PALE_GREY, PALE_BLUE = "#ffffff", "#eeeeee", "#d6ebf7"
-PALE_ORANGE, PALE_GREEN = "#fce6b8", "#cdeee2"
-
 # An SVG image takes its colour scheme from the page that shows it. This keeps each colour's hue.
 FOLLOW_THE_THEME = (
     "<style>@media (prefers-color-scheme:dark){.ks-card{filter:invert(.93) hue-rotate(180deg)}}"
@@ -24,6 +21,24 @@ FOLLOW_THE_THEME = (
 
 Point = tuple[float, float]
 Anchor = Literal["start", "middle", "end"]
+
+
+class Ink(StrEnum):
+    BLACK = "#1a1a1a"
+    GREY = "#666666"
+    BLUE = "#0072b2"
+    RED = "#b84a00"
+    GREEN = "#00785a"
+
+
+class Fill(StrEnum):
+    """Pale colours, on which every ink can be read."""
+
+    WHITE = "#ffffff"
+    GREY = "#eeeeee"
+    BLUE = "#d6ebf7"
+    ORANGE = "#fce6b8"
+    GREEN = "#cdeee2"
 
 
 class Drawing:
@@ -42,7 +57,7 @@ class Drawing:
         for number, line in enumerate(title_lines):
             self.text(10, 18 + 19 * number - self._top, line, anchor="start", bold=True)
         for number, line in enumerate(caption_lines):
-            self.text(10, height + 10 + 17 * number, line, SMALL, "start", GREY)
+            self.label(10, height + 10 + 17 * number, line, "start")
 
     def text(
         self,
@@ -51,7 +66,7 @@ class Drawing:
         words: object,
         size: int = NORMAL,
         anchor: Anchor = "middle",
-        ink: str = INK,
+        ink: str = Ink.BLACK,
         bold: bool = False,
         mono: bool = False,
     ) -> None:
@@ -67,6 +82,10 @@ class Drawing:
                 f'fill="{ink}"{look}>{escape(line)}</text>'
             )
 
+    def label(self, x: float, y: float, words: object, anchor: Anchor = "middle") -> None:
+        """Small grey text, as for a heading or an axis."""
+        self.text(x, y, words, SMALL, anchor, Ink.GREY)
+
     def box(
         self,
         x: float,
@@ -74,10 +93,10 @@ class Drawing:
         width: float,
         height: float,
         label: object = "",
-        fill: str = PALE_BLUE,
-        edge: str = GREY,
+        fill: str = Fill.BLUE,
+        edge: str = Ink.GREY,
         size: int = NORMAL,
-        ink: str = INK,
+        ink: str = Ink.BLACK,
         bold: bool = False,
         dashed: bool = False,
     ) -> None:
@@ -89,14 +108,14 @@ class Drawing:
         self.text(x + width / 2, y + height / 2, label, size, ink=ink, bold=bold)
 
     def dot(
-        self, x: float, y: float, radius: float = 5, fill: str = BLUE, edge: str = "none"
+        self, x: float, y: float, radius: float = 5, fill: str = Ink.BLUE, edge: str = "none"
     ) -> None:
         self._shapes.append(
             f'<circle cx="{x:.1f}" cy="{y:.1f}" r="{radius:g}" fill="{fill}" stroke="{edge}"/>'
         )
 
     def line(
-        self, *points: Point, ink: str = GREY, weight: float = 1, dashed: bool = False
+        self, *points: Point, ink: str = Ink.GREY, weight: float = 1, dashed: bool = False
     ) -> None:
         self._shapes.append(
             f'<polyline points="{_path(points)}" fill="none" stroke="{ink}" '
@@ -104,7 +123,7 @@ class Drawing:
         )
 
     def arrow(
-        self, *points: Point, ink: str = GREY, weight: float = 1.3, dashed: bool = False
+        self, *points: Point, ink: str = Ink.GREY, weight: float = 1.3, dashed: bool = False
     ) -> None:
         """A line through ``points``, with a head on the last."""
         (from_x, from_y), (x, y) = points[-2:]

@@ -3,16 +3,7 @@
 from collections.abc import Sequence
 
 from helpers._core.client import Client
-from helpers.lab.diagrams._drawing import (
-    BLUE,
-    GREEN,
-    GREY,
-    INK,
-    SMALL,
-    WHITE,
-    Drawing,
-    clip,
-)
+from helpers.lab.diagrams._drawing import SMALL, Drawing, Fill, Ink, clip
 
 __all__ = ["bits_in_bytes", "combined"]
 
@@ -33,18 +24,18 @@ def bits_in_bytes(r: Client, key: str) -> Drawing:
         alt=f"The ones are at offsets {ones}. Byte 0 {readings[0]}, and byte 1 {readings[1]}.",
         caption="Offsets count from the left. A bit that is not stored reads as 0.",
     )
-    drawing.text(58, 132, "value", SMALL, "end", GREY)
+    drawing.label(58, 132, "value", "end")
     for place, worth in enumerate(_WORTH):
-        drawing.text(82 + 33 * place, 132, worth, SMALL, ink=GREY)
+        drawing.label(82 + 33 * place, 132, worth)
     for byte, bits in enumerate(rows):
         y = 60 * byte
-        drawing.text(58, y + 14, "offset", SMALL, "end", GREY)
+        drawing.label(58, y + 14, "offset", "end")
         drawing.text(58, y + 40, f"byte {byte}", SMALL, "end")
         drawing.text(338, y + 40, readings[byte], SMALL, "start")
         for place, bit in enumerate(bits):
             x = 66 + 33 * place
             drawing.text(x + 16, y + 14, 8 * byte + place, SMALL, bold=bool(bit))
-            _bit(drawing, x, y + 24, 33, bit, BLUE, dashed=byte >= stored)
+            _bit(drawing, x, y + 24, 33, bit, Ink.BLUE, dashed=byte >= stored)
     return drawing
 
 
@@ -64,15 +55,15 @@ def combined(r: Client, keys: Sequence[str], first: int = 0) -> Drawing:
     drawing = Drawing(
         "A column for each player", 44 + 24 * len(rows), f"{listed}. {finding}", finding
     )
-    drawing.text(88, 12, "offset", SMALL, "end", GREY)
+    drawing.label(88, 12, "offset", "end")
     for place in range(0, _PLAYERS, 5):
-        drawing.text(104.5 + 21 * place, 12, first + place, SMALL, ink=GREY)
+        drawing.label(104.5 + 21 * place, 12, first + place)
     for row, (name, bits) in enumerate(rows):
         is_result = row >= len(days)
-        y = 24 + 24 * row + 12 * is_result
+        y = 24 + 24 * row + (12 if is_result else 0)
         drawing.text(88, y + 11, clip(name, 10), SMALL, "end", bold=is_result)
         for place, bit in enumerate(bits):
-            _bit(drawing, 94 + 21 * place, y, 21, bit, GREEN if is_result else BLUE)
+            _bit(drawing, 94 + 21 * place, y, 21, bit, Ink.GREEN if is_result else Ink.BLUE)
     return drawing
 
 
@@ -86,5 +77,5 @@ def _bits(r: Client, key: str, offsets: range) -> list[int]:
 def _bit(
     drawing: Drawing, x: float, y: float, side: float, bit: int, fill: str, dashed: bool = False
 ) -> None:
-    fill, ink = (fill, WHITE) if bit else (WHITE, GREY if dashed else INK)
+    fill, ink = (fill, Fill.WHITE) if bit else (Fill.WHITE, Ink.GREY if dashed else Ink.BLACK)
     drawing.box(x, y, side, side, bit, fill, size=SMALL, ink=ink, bold=bool(bit), dashed=dashed)

@@ -2,15 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from helpers.lab.diagrams._drawing import (
-    GREY,
-    INK,
-    PALE_BLUE,
-    PALE_ORANGE,
-    RED,
-    SMALL,
-    Drawing,
-)
+from helpers.lab.diagrams._drawing import SMALL, Drawing, Fill, Ink
 
 __all__ = ["moving_window"]
 
@@ -47,15 +39,15 @@ def moving_window(seen: Mapping[str, Sequence[float]], *times: str) -> Drawing:
     width = x_of(first + _BUCKET) - x_of(first)
     for row, (time, now, newest) in enumerate(zip(times, minutes, opened, strict=True)):
         y, edge = _ROW * row, x_of(now - _READ * _BUCKET)
-        drawing.text(10, y + 10, findings[row], SMALL, "start", INK)
+        drawing.text(10, y + 10, findings[row], SMALL, "start")
         for age, count in enumerate(seen[time][: _READ + 1]):
             x = x_of(newest - age * _BUCKET)
-            filled = {0: (x, x_of(now), PALE_BLUE), _READ: (edge, x + width, PALE_ORANGE)}
-            left, right, fill = filled.get(age, (x, x + width, PALE_BLUE))
+            filled = {0: (x, x_of(now), Fill.BLUE), _READ: (edge, x + width, Fill.ORANGE)}
+            left, right, fill = filled.get(age, (x, x + width, Fill.BLUE))
             drawing.box(left, y + 22, right - left, 28, fill=fill, edge="none")
             drawing.box(x, y + 22, width, 28, f"{count:g}", "none", size=SMALL, dashed=age == _READ)
         ends = [(edge, y + 52), (edge, y + 59), (x_of(now), y + 59), (x_of(now), y + 52)]
-        drawing.line(*ends, ink=RED, weight=2)
-        drawing.text(edge, y + 69, "an hour ago", SMALL, "start", GREY)
-        drawing.text(x_of(now), y + 69, "now", SMALL, "end", GREY)
+        drawing.line(*ends, ink=Ink.RED, weight=2)
+        drawing.label(edge, y + 69, "an hour ago", "start")
+        drawing.label(x_of(now), y + 69, "now", "end")
     return drawing

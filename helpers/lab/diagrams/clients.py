@@ -1,19 +1,9 @@
 """What goes on between an application and its server."""
 
+import math
 from collections.abc import Mapping, Sequence
 
-from helpers.lab.diagrams._drawing import (
-    BLUE,
-    GREEN,
-    GREY,
-    PALE_BLUE,
-    PALE_GREEN,
-    PALE_GREY,
-    PALE_ORANGE,
-    RED,
-    SMALL,
-    Drawing,
-)
+from helpers.lab.diagrams._drawing import SMALL, Drawing, Fill, Ink
 
 __all__ = ["connections", "fan_out", "two_timeouts", "waits"]
 
@@ -27,7 +17,7 @@ def connections(logs: Mapping[str, Sequence[str]]) -> Drawing:
         label: [name.startswith(_HANDSHAKE) for name in log[:_MOST_COMMANDS]]
         for label, log in logs.items()
     }
-    heights = [30 + _PITCH * -(-len(each) // _ACROSS) for each in kinds.values()]
+    heights = [30 + _PITCH * math.ceil(len(each) / _ACROSS) for each in kinds.values()]
     alt = " ".join(
         f"{label}: {sum(each)} handshake commands, and {len(each) - sum(each)} from the app."
         for label, each in kinds.items()
@@ -37,9 +27,9 @@ def connections(logs: Mapping[str, Sequence[str]]) -> Drawing:
     top = 0.0
     for (label, each), height in zip(kinds.items(), heights, strict=True):
         drawing.text(10, top + 8, f"{label}: {len(each)} commands", SMALL, "start")
-        for number, greets in enumerate(each):
+        for number, is_handshake in enumerate(each):
             row, column = divmod(number, _ACROSS)
-            fill, edge = ("none", RED) if greets else (BLUE, BLUE)
+            fill, edge = ("none", Ink.RED) if is_handshake else (Ink.BLUE, Ink.BLUE)
             drawing.box(10 + _PITCH * column, top + 20 + _PITCH * row, 13, 13, "", fill, edge)
         top += height
     return drawing
@@ -57,18 +47,18 @@ def two_timeouts(before: float, points: float) -> Drawing:
         app, server = left + 42, left + 162
         drawing.text(left + 100, 8, title, bold=True)
         for x, name in [(app, "app"), (server, "Redis")]:
-            drawing.box(x - 32, 24, 64, 24, name, PALE_GREY, size=SMALL)
+            drawing.box(x - 32, 24, 64, 24, name, Fill.GREY, size=SMALL)
             drawing.line((x, 48), (x, 150), dashed=True)
         drawing.text(app + 40, 60, f"+{points:g}", SMALL)
         if title == "Request lost":
-            drawing.arrow((app, 68), (app + 70, 82), ink=BLUE)
-            drawing.text(app + 80, 84, "×", 24, ink=RED, bold=True)
+            drawing.arrow((app, 68), (app + 70, 82), ink=Ink.BLUE)
+            drawing.text(app + 80, 84, "×", 24, ink=Ink.RED, bold=True)
         else:
-            drawing.arrow((app, 68), (server, 92), ink=BLUE)
-            drawing.arrow((server, 102), (server - 70, 116), ink=BLUE)
-            drawing.text(server - 80, 118, "×", 24, ink=RED, bold=True)
-        drawing.box(app - 40, 150, 80, 26, "timeout", PALE_ORANGE, size=SMALL)
-        drawing.box(server - 32, 150, 64, 26, f"{score:g}", PALE_BLUE, bold=True)
+            drawing.arrow((app, 68), (server, 92), ink=Ink.BLUE)
+            drawing.arrow((server, 102), (server - 70, 116), ink=Ink.BLUE)
+            drawing.text(server - 80, 118, "×", 24, ink=Ink.RED, bold=True)
+        drawing.box(app - 40, 150, 80, 26, "timeout", Fill.ORANGE, size=SMALL)
+        drawing.box(server - 32, 150, 64, 26, f"{score:g}", Fill.BLUE, bold=True)
     return drawing
 
 
@@ -94,7 +84,7 @@ def waits(logs: Mapping[str, Sequence[str]]) -> Drawing:
         drawing.text(10, top + 8, f"{label}: {most[label]} at once", SMALL, "start")
         for row, (asked, answered) in enumerate(each):
             x, width = 10 + step * asked, step * (answered - asked)
-            drawing.box(x, top + 20 + 13 * row, width, 9, "", BLUE, "none")
+            drawing.box(x, top + 20 + 13 * row, width, 9, "", Ink.BLUE, "none")
         top += 30 + 13 * len(each)
     return drawing
 
@@ -113,22 +103,22 @@ def fan_out() -> Drawing:
     caption = "The message has no scores. It only tells process B to read the board again."
     drawing = Drawing("From an award to a screen", 232, alt, caption)
     for x, outer, inner in [(10, "game", "process A"), (320, "screen", "process B")]:
-        drawing.box(x, 4, 110, 28, outer, PALE_GREY)
-        drawing.box(x, 72, 110, 32, inner, PALE_GREEN)
+        drawing.box(x, 4, 110, 28, outer, Fill.GREY)
+        drawing.box(x, 72, 110, 32, inner, Fill.GREEN)
     drawing.arrow((65, 32), (65, 72))
     drawing.text(72, 52, "award", SMALL, "start")
     drawing.arrow((375, 72), (375, 32))
     drawing.text(368, 52, "5. top ten", SMALL, "end")
     drawing.box(160, 104, 120, 120, "", "none", dashed=True)
-    drawing.text(220, 116, "Redis", SMALL, ink=GREY)
+    drawing.label(220, 116, "Redis")
     drawing.box(172, 132, 96, 30, "board")
-    drawing.box(172, 182, 96, 30, "channel", PALE_ORANGE)
-    drawing.arrow((95, 104), (95, 147), (172, 147), ink=BLUE)
+    drawing.box(172, 182, 96, 30, "channel", Fill.ORANGE)
+    drawing.arrow((95, 104), (95, 147), (172, 147), ink=Ink.BLUE)
     drawing.text(128, 136, "1. add", SMALL)
-    drawing.arrow((35, 104), (35, 197), (172, 197), ink=GREEN)
+    drawing.arrow((35, 104), (35, 197), (172, 197), ink=Ink.GREEN)
     drawing.text(98, 186, "2. publish", SMALL)
-    drawing.arrow((268, 197), (405, 197), (405, 104), ink=GREEN)
+    drawing.arrow((268, 197), (405, 197), (405, 104), ink=Ink.GREEN)
     drawing.text(342, 186, "3. message", SMALL)
-    drawing.arrow((268, 147), (345, 147), (345, 104), ink=BLUE)
+    drawing.arrow((268, 147), (345, 147), (345, 104), ink=Ink.BLUE)
     drawing.text(312, 136, "4. read", SMALL)
     return drawing

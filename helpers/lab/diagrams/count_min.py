@@ -2,16 +2,7 @@
 
 from collections.abc import Mapping
 
-from helpers.lab.diagrams._drawing import (
-    GREY,
-    PALE_BLUE,
-    PALE_ORANGE,
-    SMALL,
-    WHITE,
-    WIDTH,
-    Drawing,
-    clip,
-)
+from helpers.lab.diagrams._drawing import WIDTH, Drawing, Fill, clip
 from helpers.sketch import slots
 
 __all__ = ["grid"]
@@ -42,15 +33,15 @@ def grid(counts: Mapping[str, int], width: int, depth: int, ask: str) -> Drawing
         caption=f"{answer} The sketch stores only the numbers, and not the names.",
     )
     for column in range(width):
-        drawing.text(left + (column + 0.5) * across, 10, column, SMALL, ink=GREY)
+        drawing.label(left + (column + 0.5) * across, 10, column)
     for row in range(depth):
-        drawing.text(left - 6, 22 + (row + 0.5) * down, f"row {row}", SMALL, "end", GREY)
+        drawing.label(left - 6, 22 + (row + 0.5) * down, f"row {row}", "end")
     for slot, articles in enumerate(sharers):
         x, y = left + slot % width * across, 22 + slot // width * down
-        fill = PALE_ORANGE if slot in asked else PALE_BLUE if articles else WHITE
+        fill = Fill.ORANGE if slot in asked else Fill.BLUE if articles else Fill.WHITE
         drawing.box(x, y, across, down - 4, fill=fill)
         drawing.text(x + across / 2, y + 14, counters[slot], bold=True)
         for line, article in enumerate(articles):
             label = clip(f"{article} {counts[article]}", int(across / 7))
-            drawing.text(x + across / 2, y + 33 + 16 * line, label, SMALL, ink=GREY)
+            drawing.label(x + across / 2, y + 33 + 16 * line, label)
     return drawing

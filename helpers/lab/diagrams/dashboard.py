@@ -3,14 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from helpers._core.client import Client, as_text
-from helpers.lab.diagrams._drawing import (
-    GREY,
-    PALE_GREY,
-    PALE_ORANGE,
-    SMALL,
-    Drawing,
-    clip,
-)
+from helpers.lab.diagrams._drawing import SMALL, Drawing, Fill, Ink, clip
 
 __all__ = ["data_flow"]
 
@@ -49,13 +42,13 @@ def data_flow(r: Client, keys: Sequence[str], arrived: Mapping[str, int]) -> Dra
         "however many events there were.",
     )
     for x, heading in [(41, "Events"), (215, "Keys"), (399, "Screen")]:
-        drawing.text(x, 10, heading, SMALL, ink=GREY, bold=True)
+        drawing.text(x, 10, heading, SMALL, ink=Ink.GREY, bold=True)
     for row, ((kind, write, structure, read), key, figure) in enumerate(rows):
         y = 24 + 53 * row
-        drawing.box(6, y, 70, 44, f"{arrived.get(kind, 0):,}\n{kind}s", PALE_GREY, size=SMALL)
+        drawing.box(6, y, 70, 44, f"{arrived.get(kind, 0):,}\n{kind}s", Fill.GREY, size=SMALL)
         name = clip(key.rpartition(":")[2], 10)
         drawing.box(152, y, 126, 44, f"…:{name}\n{structure}", size=SMALL)
-        drawing.box(364, y, 70, 44, figure, PALE_ORANGE, size=SMALL)
+        drawing.box(364, y, 70, 44, figure, Fill.ORANGE, size=SMALL)
         for start, end, command in [(76, 152, write), (278, 364, read)]:
             drawing.arrow((start, y + 28), (end, y + 28))
             drawing.text((start + end) / 2, y + 15, command, SMALL, mono=True)

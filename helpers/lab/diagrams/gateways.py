@@ -2,15 +2,7 @@
 
 from collections.abc import Sequence
 
-from helpers.lab.diagrams._drawing import (
-    BLUE,
-    GREY,
-    PALE_ORANGE,
-    RED,
-    SMALL,
-    WHITE,
-    Drawing,
-)
+from helpers.lab.diagrams._drawing import SMALL, Drawing, Fill, Ink
 
 __all__ = ["arrival_times", "fleet"]
 
@@ -35,18 +27,18 @@ def fleet(stage: str) -> Drawing:
         alt += " Each region's counts are copied to the other."
     drawing = Drawing(title, 220, alt)
     for name, left, api, redis in [("Europe", 8, 16, 108), ("America", 248, 348, 256)]:
-        drawing.box(left, 0, 184, 212, fill=WHITE, dashed=True)
+        drawing.box(left, 0, 184, 212, fill=Fill.WHITE, dashed=True)
         drawing.text(left + 92, 16, name, bold=True)
         drawing.box(left + 32, 34, 120, 28, "load balancer", size=SMALL)
         drawing.arrow((left + 92, 62), (left + 92, 84))
-        drawing.box(left + 22, 84, 140, 44, gateways, PALE_ORANGE, size=SMALL)
+        drawing.box(left + 22, 84, 140, 44, gateways, Fill.ORANGE, size=SMALL)
         for x, label in [(api, "API\nservers"), (redis, "Redis")]:
             drawing.arrow((x + 38, 128), (x + 38, 158))
             drawing.box(x, 158, 76, 44, label, size=SMALL)
     if exchanged:
-        drawing.arrow((184, 178), (256, 178), ink=BLUE)
-        drawing.arrow((256, 192), (184, 192), ink=BLUE)
-        drawing.text(220, 164, exchanged, SMALL, ink=BLUE)
+        drawing.arrow((184, 178), (256, 178), ink=Ink.BLUE)
+        drawing.arrow((256, 192), (184, 192), ink=Ink.BLUE)
+        drawing.text(220, 164, exchanged, SMALL, ink=Ink.BLUE)
     return drawing
 
 
@@ -70,7 +62,7 @@ def arrival_times(calls: Sequence[int], interval: int, burst: int) -> Drawing:
         y, limit = 28 * number, 90 + scale * (now + burst * interval)
         drawing.text(10, y + 10, f"call at {now}", SMALL, "start")
         drawing.box(90 + scale * now, y + 2, scale * (end - now), 16, dashed=verdict == "refused")
-        drawing.line((limit, y - 1), (limit, y + 21), ink=RED, weight=2)
-        ink = RED if verdict == "refused" else GREY
+        drawing.line((limit, y - 1), (limit, y + 21), ink=Ink.RED, weight=2)
+        ink = Ink.RED if verdict == "refused" else Ink.GREY
         drawing.text(322, y + 10, f"{end}: {verdict}", SMALL, "start", ink)
     return drawing

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from helpers.lab.diagrams._drawing import GREY, PALE_ORANGE, SMALL, Drawing
+from helpers.lab.diagrams._drawing import SMALL, Drawing, Fill
 
 __all__ = ["one_board", "shard_sizes"]
 
@@ -17,7 +17,7 @@ def one_board() -> Drawing:
     )
     for x, y, name in [(10, 10, "game"), (165, 10, "API servers"), (165, 120, "Redis")]:
         drawing.box(x, y, 100, 36, name)
-    drawing.box(330, 10, 100, 36, "SQL ledger", PALE_ORANGE)
+    drawing.box(330, 10, 100, 36, "SQL ledger", Fill.ORANGE)
     drawing.box(10, 120, 100, 36, "replica")
     drawing.arrow((110, 28), (165, 28))
     drawing.arrow((265, 28), (330, 28))
@@ -25,7 +25,7 @@ def one_board() -> Drawing:
     drawing.arrow((165, 138), (110, 138))
     drawing.arrow((380, 46), (380, 138), (265, 138), dashed=True)
     for x, y, note in [(297, 16, "1. store"), (168, 83, "2. ZADD GT"), (325, 126, "replay")]:
-        drawing.text(x, y, note, SMALL, ink=GREY)
+        drawing.label(x, y, note)
     return drawing
 
 
@@ -41,7 +41,7 @@ def shard_sizes(layouts: Mapping[str, Sequence[int]]) -> Drawing:
         drawing.text(10, y + 12, name, anchor="start")
         for shard, size in enumerate(sizes):
             middle, width = y + 36 + 22 * shard, 300 * size / most
-            drawing.text(10, middle, f"shard {shard}", SMALL, "start", GREY)
+            drawing.label(10, middle, f"shard {shard}", "start")
             drawing.box(70, middle - 8, width, 16)
             drawing.text(76 + width, middle, f"{size:,}", SMALL, "start")
         y += 32 + 22 * len(sizes)

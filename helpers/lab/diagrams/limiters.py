@@ -7,17 +7,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from helpers.lab.diagrams._drawing import (
-    BLUE,
-    GREY,
-    INK,
-    PALE_BLUE,
-    PALE_GREY,
-    RED,
-    SMALL,
-    WHITE,
-    Drawing,
-)
+from helpers.lab.diagrams._drawing import SMALL, Drawing, Fill, Ink
 from helpers.ratelimit.plain import LIMIT, PERIOD
 
 __all__ = ["fixed_window", "sliding_counter", "sliding_log", "token_bucket"]
@@ -60,7 +50,7 @@ def sliding_counter(times: Sequence[float], now: float) -> Drawing:
     edge = max(0, now - PERIOD)
     _window(drawing, now, edge, now, "the last 60 seconds")
     if previous:
-        for left, right, fill in [(start - PERIOD, edge, PALE_GREY), (edge, start, BLUE)]:
+        for left, right, fill in [(start - PERIOD, edge, Fill.GREY), (edge, start, Ink.BLUE)]:
             drawing.box(x(left), _AXIS - 16, x(right) - x(left), 16, fill=fill)
         drawing.text(x(start), _AXIS - 26, f"{previous}, spread evenly", SMALL, "end")
     return _with_calls(drawing, recent, now, list(recent))
@@ -84,11 +74,11 @@ def token_bucket(times: Sequence[float], now: float) -> Drawing:
         return _AXIS - (_AXIS - _TOP) * tokens / LIMIT
 
     drawing.line((x(0), _TOP), (x(_end(now)), _TOP), dashed=True)
-    drawing.text(x(0), _TOP - 11, f"full: {LIMIT} tokens", SMALL, "start", GREY)
-    drawing.line(*[(x(at), y_of(tokens)) for at, tokens in levels], ink=BLUE, weight=3)
+    drawing.label(x(0), _TOP - 11, f"full: {LIMIT} tokens", "start")
+    drawing.line(*[(x(at), y_of(tokens)) for at, tokens in levels], ink=Ink.BLUE, weight=3)
     after = dict(levels)
     for at, count in calls.items():
-        drawing.text(x(at) - 4, y_of(after[at]) + 12, f"−{count}", SMALL, ink=INK)
+        drawing.text(x(at) - 4, y_of(after[at]) + 12, f"−{count}", SMALL)
     return _with_calls(drawing, Counter(), now, [])
 
 
@@ -114,8 +104,8 @@ def _time_line(name: str, calls: Counter[float], now: float, finding: str) -> Dr
 
 def _window(drawing: Drawing, now: float, start: float, end: float, label: str) -> None:
     x = _scale(now)
-    drawing.box(x(start), _TOP, x(end) - x(start), _AXIS - _TOP, fill=PALE_BLUE, edge=BLUE)
-    drawing.text(min(max(x((start + end) / 2), 76), 352), _TOP - 11, label, SMALL, ink=BLUE)
+    drawing.box(x(start), _TOP, x(end) - x(start), _AXIS - _TOP, fill=Fill.BLUE, edge=Ink.BLUE)
+    drawing.text(min(max(x((start + end) / 2), 76), 352), _TOP - 11, label, SMALL, ink=Ink.BLUE)
 
 
 def _with_calls(
@@ -125,14 +115,14 @@ def _with_calls(
     x = _scale(now)
     for at, count in calls.items():
         height = count * min(1, 56 / max(calls.values()))
-        fill = BLUE if at in counted else WHITE
+        fill = Ink.BLUE if at in counted else Fill.WHITE
         drawing.box(x(at) - 5, _AXIS - height, 10, height, fill=fill)
         drawing.text(x(at), _AXIS - height - 9, count, SMALL, bold=at in counted)
-    drawing.line((x(0), _AXIS), (x(_end(now)), _AXIS), ink=INK)
+    drawing.line((x(0), _AXIS), (x(_end(now)), _AXIS), ink=Ink.BLACK)
     step = 30 if _end(now) == 2 * PERIOD else PERIOD * math.ceil(_end(now) / PERIOD / 5)
     for second in range(0, _end(now) + 1, step):
-        drawing.line((x(second), _AXIS), (x(second), _AXIS + 5), ink=INK)
-        drawing.text(x(second), _AXIS + 14, f"{second} s", SMALL, ink=GREY)
-    drawing.line((x(now), _TOP), (x(now), _AXIS + 22), ink=RED, weight=2)
-    drawing.text(x(now), _AXIS + 29, "now", SMALL, ink=RED, bold=True)
+        drawing.line((x(second), _AXIS), (x(second), _AXIS + 5), ink=Ink.BLACK)
+        drawing.label(x(second), _AXIS + 14, f"{second} s")
+    drawing.line((x(now), _TOP), (x(now), _AXIS + 22), ink=Ink.RED, weight=2)
+    drawing.text(x(now), _AXIS + 29, "now", SMALL, ink=Ink.RED, bold=True)
     return drawing

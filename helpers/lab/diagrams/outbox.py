@@ -3,17 +3,7 @@
 from collections.abc import Sequence
 
 from helpers._core.client import Client, as_text
-from helpers.lab.diagrams._drawing import (
-    BLUE,
-    GREY,
-    PALE_BLUE,
-    PALE_GREY,
-    PALE_ORANGE,
-    RED,
-    SMALL,
-    Drawing,
-    clip,
-)
+from helpers.lab.diagrams._drawing import SMALL, Drawing, Fill, Ink, clip
 
 __all__ = ["two_stores"]
 
@@ -44,21 +34,21 @@ def two_stores(r: Client, key: str, awards: Sequence[tuple[int, str, int]]) -> D
     cut = 32 + _ROW * applied
     for place, (position, player, points) in enumerate(rows):
         done = place < applied
-        y, fill = 26 + _ROW * place + 12 * (not done), PALE_BLUE if done else PALE_ORANGE
-        drawing.box(10, y, 40, _ROW, position, PALE_GREY, bold=True)
+        y, fill = 26 + _ROW * place + (0 if done else 12), Fill.BLUE if done else Fill.ORANGE
+        drawing.box(10, y, 40, _ROW, position, Fill.GREY, bold=True)
         drawing.box(50, y, 76, _ROW, clip(player, 8), fill)
         drawing.box(126, y, 54, _ROW, f"{points:+}".replace("-", "−"), fill)
-    drawing.line((4, cut), (186, cut), ink=BLUE, weight=2, dashed=True)
+    drawing.line((4, cut), (186, cut), ink=Ink.BLUE, weight=2, dashed=True)
     below = cut + 20 + _ROW * len(waiting)
-    drawing.text(95, below, "the outbox" if waiting else "the outbox is empty", SMALL, ink=RED)
+    drawing.text(95, below, "the outbox" if waiting else "the outbox is empty", SMALL, ink=Ink.RED)
 
     drawing.box(296, 26, 138, 156, fill="none", dashed=True)
     drawing.box(304, 34, 122, 70, "\n".join(scores) or "no scores")
-    drawing.box(304, 112, 122, 28, f"checkpoint {checkpoint}", PALE_GREY, edge=BLUE, bold=True)
-    drawing.text(365, 161, "these change\ntogether", SMALL, ink=GREY)
-    drawing.arrow((304, 126), (262, 126), (262, cut), (188, cut), ink=BLUE, weight=2)
+    drawing.box(304, 112, 122, 28, f"checkpoint {checkpoint}", Fill.GREY, edge=Ink.BLUE, bold=True)
+    drawing.label(365, 161, "these change\ntogether")
+    drawing.arrow((304, 126), (262, 126), (262, cut), (188, cut), ink=Ink.BLUE, weight=2)
     if waiting:
         y = cut + 6 + _ROW // 2
-        drawing.arrow((180, y), (208, y), (208, 168), (296, 168), ink=RED, weight=2)
-        drawing.text(248, 156, "relay", ink=RED, bold=True)
+        drawing.arrow((180, y), (208, y), (208, 168), (296, 168), ink=Ink.RED, weight=2)
+        drawing.text(248, 156, "relay", ink=Ink.RED, bold=True)
     return drawing

@@ -1,7 +1,7 @@
 """A composite score, digit by digit."""
 
 from helpers._core.client import Client
-from helpers.lab.diagrams._drawing import GREY, PALE_BLUE, PALE_ORANGE, SMALL, Drawing, clip
+from helpers.lab.diagrams._drawing import SMALL, Drawing, Fill, clip
 
 __all__ = ["packed"]
 
@@ -30,14 +30,14 @@ def packed(r: Client, key: str) -> Drawing:
     digits = max([_LOW_DIGITS + 3, *(len(str(score)) for _, score in rows)])
     left, step = 62, 252 / digits
     border = left + step * (digits - _LOW_DIGITS)
-    drawing.text((left + border) / 2, 12, "points", SMALL, ink=GREY)
-    drawing.text(border + step * _LOW_DIGITS / 2, 12, "999,999 − time", SMALL, ink=GREY)
-    drawing.text(328, 12, "reads as", SMALL, "start", GREY)
+    drawing.label((left + border) / 2, 12, "points")
+    drawing.label(border + step * _LOW_DIGITS / 2, 12, "999,999 − time")
+    drawing.label(328, 12, "reads as", "start")
     for row, ((name, score), reading) in enumerate(zip(rows, readings, strict=True)):
         y = 28 + 42 * row
         drawing.text(left - 8, y + 15, clip(name, 6), anchor="end", bold=True)
         for place, digit in enumerate(f"{score:0{digits}}"):
-            fill = PALE_BLUE if place < digits - _LOW_DIGITS else PALE_ORANGE
+            fill = Fill.BLUE if place < digits - _LOW_DIGITS else Fill.ORANGE
             drawing.box(left + place * step, y, step, 30, digit, fill)
         drawing.text(328, y + 15, reading, SMALL, "start")
     return drawing

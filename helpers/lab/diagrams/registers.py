@@ -2,18 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from helpers.lab.diagrams._drawing import (
-    BLUE,
-    GREY,
-    PALE_BLUE,
-    PALE_GREY,
-    PALE_ORANGE,
-    RED,
-    SMALL,
-    WHITE,
-    Drawing,
-    clip,
-)
+from helpers.lab.diagrams._drawing import SMALL, Drawing, Fill, Ink, clip
 
 __all__ = ["arrival", "merging"]
 
@@ -38,24 +27,26 @@ def arrival(registers: Sequence[int], visitor: str, bits: str) -> Drawing:
         caption=f"Each bar is a register, above its index. {outcome}",
     )
     for place, bit in enumerate(bits[: _REGISTERS - 1]):
-        remaining = PALE_ORANGE if place < _PRECISION + position else WHITE
-        fill = PALE_BLUE if place < _PRECISION else remaining
+        remaining = Fill.ORANGE if place < _PRECISION + position else Fill.WHITE
+        fill = Fill.BLUE if place < _PRECISION else remaining
         drawing.box(12 + place * _STEP, 22, _STEP, 26, bit, fill=fill)
-    drawing.text(12 + 15.5 * _STEP, 35, "…", ink=GREY)
-    drawing.text(12 + 2 * _STEP, 10, f"register {index}", ink=BLUE, bold=True)
+    drawing.text(12 + 15.5 * _STEP, 35, "…", ink=Ink.GREY)
+    drawing.text(12 + 2 * _STEP, 10, f"register {index}", ink=Ink.BLUE, bold=True)
     label = f"first 1 at position {position}"
-    drawing.text(14 + _PRECISION * _STEP, 10, label, anchor="start", ink=RED, bold=True)
+    drawing.text(14 + _PRECISION * _STEP, 10, label, anchor="start", ink=Ink.RED, bold=True)
 
     scale = 90 / max(*registers, position)
     for number, value in enumerate(registers):
         x, top, chosen = 12 + number * _STEP, 196 - value * scale, number == index
-        drawing.box(x + 2, top, _STEP - 4, 196 - top, fill=PALE_BLUE if chosen else PALE_GREY)
+        drawing.box(x + 2, top, _STEP - 4, 196 - top, fill=Fill.BLUE if chosen else Fill.GREY)
         drawing.text(x + _STEP / 2, top - 10, value, SMALL, bold=chosen)
-        drawing.text(x + _STEP / 2, 208, number, SMALL, ink=BLUE if chosen else GREY, bold=chosen)
+        ink = Ink.BLUE if chosen else Ink.GREY
+        drawing.text(x + _STEP / 2, 208, number, SMALL, ink=ink, bold=chosen)
     start, end = 12 + 2 * _STEP, 12 + (index + 0.5) * _STEP
-    drawing.box(end - 7, 196 - position * scale, 14, position * scale, fill=PALE_ORANGE, edge=RED)
+    height = position * scale
+    drawing.box(end - 7, 196 - height, 14, height, fill=Fill.ORANGE, edge=Ink.RED)
     tip = 174 - max(held, position) * scale
-    drawing.arrow((start, 48), (start, 66), (end, 66), (end, tip), ink=BLUE, weight=2)
+    drawing.arrow((start, 48), (start, 66), (end, 66), (end, tip), ink=Ink.BLUE, weight=2)
     return drawing
 
 
@@ -72,10 +63,10 @@ def merging(sketches: Mapping[str, Sequence[int]]) -> Drawing:
         caption="Each column is one register. The shaded values are kept.",
     )
     for row, (name, registers) in enumerate(rows):
-        drawing.text(12, 52 * row + 8, clip(name, 40), SMALL, "start", GREY)
+        drawing.label(12, 52 * row + 8, clip(name, 40), "start")
         for index, value in enumerate(registers):
             kept = value == merged[index]
-            fill = PALE_ORANGE if row == len(sketches) else PALE_BLUE if kept else WHITE
+            fill = Fill.ORANGE if row == len(sketches) else Fill.BLUE if kept else Fill.WHITE
             drawing.box(12 + index * _STEP, 52 * row + 18, _STEP, 26, value, fill, bold=kept)
     return drawing
 

@@ -4,19 +4,11 @@ from collections.abc import Sequence
 
 from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
 
-from helpers.lab.diagrams._drawing import (
-    GREY,
-    PALE_BLUE,
-    PALE_GREEN,
-    PALE_ORANGE,
-    SMALL,
-    Drawing,
-    clip,
-)
+from helpers.lab.diagrams._drawing import SMALL, Drawing, Fill, clip
 
 __all__ = ["keys_to_nodes", "partitions"]
 
-_FILLS = (PALE_BLUE, PALE_ORANGE, PALE_GREEN)
+_FILLS = (Fill.BLUE, Fill.ORANGE, Fill.GREEN)
 _OFFSETS_DRAWN = 4
 # The even thirds that a new cluster of three is given.
 _NODES = {
@@ -43,7 +35,7 @@ def partitions(places: Sequence[tuple[int, int, str]], owned: Sequence[Sequence[
         "a row, but not between rows.",
     )
     for offset in range(_OFFSETS_DRAWN):
-        drawing.text(64 + 68 * offset, 10, f"offset {offset}", SMALL, ink=GREY)
+        drawing.label(64 + 68 * offset, 10, f"offset {offset}")
     middles: dict[int, float] = {number: 44 + 48 * row for row, number in enumerate(numbers)}
     for number, y in middles.items():
         drawing.text(16, y, number, bold=True)
@@ -74,7 +66,7 @@ def keys_to_nodes(keys: Sequence[str]) -> Drawing:
         " ".join(f"{key} is in slot {slot}, on node {homes[slot]}." for slot, key in placed),
     )
     for x, heading in [(60, "key"), (200, "slot"), (364, "node, and its slots")]:
-        drawing.text(x, 10, heading, SMALL, ink=GREY)
+        drawing.label(x, 10, heading)
     fills, node_ys = dict(zip(_NODES, _FILLS, strict=True)), {}
     for third, (name, held) in enumerate(_NODES.items()):
         node_ys[name] = 24 + (third + 0.5) * height / 3

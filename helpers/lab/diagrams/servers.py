@@ -2,19 +2,7 @@
 
 from collections.abc import Mapping
 
-from helpers.lab.diagrams._drawing import (
-    BLUE,
-    GREEN,
-    GREY,
-    PALE_BLUE,
-    PALE_GREEN,
-    PALE_GREY,
-    PALE_ORANGE,
-    RED,
-    SMALL,
-    WHITE,
-    Drawing,
-)
+from helpers.lab.diagrams._drawing import SMALL, Drawing, Fill, Ink
 
 __all__ = ["lost_write", "taking_turns", "week_of_boards"]
 
@@ -30,21 +18,21 @@ def taking_turns() -> Drawing:
         "Not to scale.",
     )
     arrivals = [60, 155, 250]
-    drawing.box(10, 45, 320, 28, "KEYS", PALE_ORANGE)
+    drawing.box(10, 45, 320, 28, "KEYS", Fill.ORANGE)
     for number, x in enumerate(arrivals):
         y, runs = 32 - 11 * number, 332 + 22 * number
-        drawing.dot(x, y, 4, RED)
-        drawing.arrow((x, y), (runs + 10, y), (runs + 10, 45), ink=RED)
-        drawing.box(runs, 45, 20, 28, fill=PALE_GREEN, edge=GREEN)
+        drawing.dot(x, y, 4, Ink.RED)
+        drawing.arrow((x, y), (runs + 10, y), (runs + 10, 45), ink=Ink.RED)
+        drawing.box(runs, 45, 20, 28, fill=Fill.GREEN, edge=Ink.GREEN)
     for number in range(4):
-        drawing.box(10 + 102 * number, 125, 78, 28, "SCAN", PALE_ORANGE)
+        drawing.box(10 + 102 * number, 125, 78, 28, "SCAN", Fill.ORANGE)
     for number, x in enumerate(arrivals):
         runs = 90 + 102 * number
-        drawing.dot(x, 106, 4, GREEN)
-        drawing.arrow((x, 106), (runs + 10, 106), (runs + 10, 125), ink=GREEN)
-        drawing.box(runs, 125, 20, 28, fill=PALE_GREEN, edge=GREEN)
+        drawing.dot(x, 106, 4, Ink.GREEN)
+        drawing.arrow((x, 106), (runs + 10, 106), (runs + 10, 125), ink=Ink.GREEN)
+        drawing.box(runs, 125, 20, 28, fill=Fill.GREEN, edge=Ink.GREEN)
     drawing.arrow((10, 170), (385, 170))
-    drawing.text(392, 170, "time", SMALL, "start", GREY)
+    drawing.label(392, 170, "time", "start")
     return drawing
 
 
@@ -59,8 +47,8 @@ def week_of_boards(points: Mapping[str, float | None]) -> Drawing:
     drawing = Drawing("One week, in seven keys", 105, f"{days}. The total is {total:g}.")
     for number, (day, score) in enumerate(shown.items()):
         x, gone = 12 + 60 * number, score == "gone"
-        drawing.text(x + 28, 10, day, SMALL, ink=GREY)
-        fill, edge = (WHITE, RED) if gone else (PALE_BLUE, GREY)
+        drawing.label(x + 28, 10, day)
+        fill, edge = (Fill.WHITE, Ink.RED) if gone else (Fill.BLUE, Ink.GREY)
         drawing.box(x, 22, 56, 34, score, fill, edge, dashed=gone)
     drawing.line((12, 62), (12, 70), (428, 70), (428, 62))
     drawing.text(220, 88, f"the week's total: {total:g}", bold=True)
@@ -78,21 +66,21 @@ def lost_write(copied: float, confirmed: float, afterwards: float) -> Drawing:
     game, primary, replica = 45, 205, 365
     for x, name, end in [(game, "game", 290), (primary, "primary", 180), (replica, "replica", 290)]:
         drawing.line((x, 28), (x, end), dashed=True)
-        drawing.box(x - 38, 2, 76, 26, name, PALE_GREY)
-    drawing.arrow((primary + 24, 54), (replica - 24, 54), ink=BLUE)
-    drawing.text(285, 43, "copied", SMALL, ink=BLUE)
+        drawing.box(x - 38, 2, 76, 26, name, Fill.GREY)
+    drawing.arrow((primary + 24, 54), (replica - 24, 54), ink=Ink.BLUE)
+    drawing.text(285, 43, "copied", SMALL, ink=Ink.BLUE)
     for x in (primary, replica):
         drawing.box(x - 24, 42, 48, 24, f"{copied:g}")
     drawing.arrow((game, 98), (primary, 98))
     drawing.text(120, 87, f"add {confirmed - copied:g}", SMALL)
-    drawing.box(primary - 24, 106, 48, 24, f"{confirmed:g}", PALE_ORANGE)
-    drawing.line((primary + 24, 118), (280, 118), ink=RED, dashed=True)
-    drawing.text(286, 118, "link cut", SMALL, "start", RED)
+    drawing.box(primary - 24, 106, 48, 24, f"{confirmed:g}", Fill.ORANGE)
+    drawing.line((primary + 24, 118), (280, 118), ink=Ink.RED, dashed=True)
+    drawing.text(286, 118, "link cut", SMALL, "start", Ink.RED)
     drawing.arrow((primary, 150), (game, 150))
     drawing.text(120, 139, f"done: {confirmed:g}", SMALL)
-    drawing.box(primary - 30, 168, 60, 24, "killed", WHITE, RED, ink=RED)
+    drawing.box(primary - 30, 168, 60, 24, "killed", Fill.WHITE, Ink.RED, ink=Ink.RED)
     drawing.box(
-        replica - 68, 198, 136, 40, "Sentinel makes\nit the primary", PALE_GREEN, size=SMALL
+        replica - 68, 198, 136, 40, "Sentinel makes\nit the primary", Fill.GREEN, size=SMALL
     )
     drawing.arrow((replica, 272), (game, 272))
     drawing.text(primary, 260, f"Ada's score: {afterwards:g}", bold=True)

@@ -3,17 +3,7 @@
 from itertools import pairwise
 
 from helpers._core.client import Client
-from helpers.lab.diagrams._drawing import (
-    GREY,
-    PALE_BLUE,
-    PALE_GREY,
-    PALE_ORANGE,
-    RED,
-    SMALL,
-    WIDTH,
-    Drawing,
-    clip,
-)
+from helpers.lab.diagrams._drawing import SMALL, WIDTH, Drawing, Fill, Ink, clip
 
 __all__ = ["positions", "skip_list"]
 
@@ -34,11 +24,11 @@ def positions(r: Client, key: str) -> Drawing:
     drawing = Drawing(f"The sorted set {clip(key, 30)}, lowest score first", 140, alt)
     left, step = 84, (WIDTH - 90) / max(len(rows), 4)
     for y, label in zip((15, 41, 76, 100, 124), ["member", "score", *counts], strict=True):
-        drawing.text(left - 8, y, label, SMALL, "end", GREY)
+        drawing.label(left - 8, y, label, "end")
     for place, (member, score) in enumerate(rows):
         x, width = left + place * step, step - 6
         drawing.box(x, 2, width, 26, clip(member, 8), bold=True)
-        drawing.box(x, 28, width, 26, f"{score:g}", fill=PALE_GREY)
+        drawing.box(x, 28, width, 26, f"{score:g}", fill=Fill.GREY)
         for y, numbers in zip((76, 100, 124), counts.values(), strict=True):
             drawing.text(x + width / 2, y, str(numbers[place]).replace("-", "−"))
     return drawing
@@ -76,20 +66,20 @@ def skip_list(r: Client, key: str, find: str) -> Drawing:
     for stop, height in enumerate(heights):
         drawing.line((x_of(stop), y_of(0)), (x_of(stop), y_of(height - 1)))
     for (upper, _, stop), (lower, _, _) in pairwise(hops):
-        drawing.line((x_of(stop), y_of(upper)), (x_of(stop), y_of(lower)), ink=RED, weight=3)
+        drawing.line((x_of(stop), y_of(upper)), (x_of(stop), y_of(lower)), ink=Ink.RED, weight=3)
     for level in range(max(heights)):
         stops, y = [stop for stop, height in enumerate(heights) if height > level], y_of(level)
         for start, end in pairwise(stops):
             taken = (level, start, end) in hops
-            ink = RED if taken else GREY
+            ink = Ink.RED if taken else Ink.GREY
             ends = (x_of(start) + 9, y), (x_of(end) - 9, y)
             drawing.arrow(*ends, ink=ink, weight=3 if taken else 1)
             middle = (x_of(start) + x_of(end)) / 2 - 2
             drawing.text(middle, y - 12, end - start, SMALL, ink=ink, bold=taken)
         for stop in stops:
-            fill = PALE_ORANGE if (level, stop) in visited else PALE_BLUE
+            fill = Fill.ORANGE if (level, stop) in visited else Fill.BLUE
             drawing.box(x_of(stop) - 9, y - 9, 18, 18, fill=fill)
-    drawing.text(x_of(0), 128, "head", SMALL, ink=GREY)
+    drawing.label(x_of(0), 128, "head")
     for stop, (member, score) in enumerate(rows, 1):
         drawing.text(x_of(stop), 136, f"{clip(member, 6)}\n{score:g}", SMALL, bold=member == find)
     return drawing

@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import NamedTuple
 
-from helpers.lab.diagrams._drawing import GREY, PALE_BLUE, PALE_ORANGE, SMALL, Drawing
+from helpers.lab.diagrams._drawing import SMALL, Drawing, Fill
 
 __all__ = ["design"]
 
@@ -72,10 +72,10 @@ def design(stage: str) -> Drawing:
     for start, end in [*pairwise(main), *links]:
         drawing.arrow(*_route(middles[start], middles[end], outwards=end in sides))
     for name, (x, y) in middles.items():
-        fill = PALE_ORANGE if name in new else PALE_BLUE
+        fill = Fill.ORANGE if name in new else Fill.BLUE
         corner = x - _WIDE / 2, y - _HIGH / 2
         drawing.box(*corner, _WIDE, _HIGH, name, fill, size=SMALL, bold=name in new)
-        drawing.text(x + _WIDE / 2 + 8, y, parts[name].note, SMALL, "start", GREY)
+        drawing.label(x + _WIDE / 2 + 8, y, parts[name].note, "start")
     return drawing
 
 

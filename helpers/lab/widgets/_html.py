@@ -1,6 +1,7 @@
 """Pieces of HTML for widgets. They escape what they are given, and suit light and dark themes."""
 
-from collections.abc import Collection, Iterable, Sequence
+import heapq
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from html import escape
 from numbers import Real
 
@@ -37,6 +38,11 @@ def table(
 def side_by_side(*pieces: str) -> str:
     """Pieces of HTML in a row that wraps on a narrow screen."""
     return f'<div style="display:flex;flex-wrap:wrap;gap:8px 32px">{"".join(pieces)}</div>'
+
+
+def best(counts: Mapping[str, int], n: int) -> list[tuple[str, int]]:
+    """The rows of a top ``n``. Ties run from Z to A, as they do in Redis."""
+    return heapq.nlargest(n, counts.items(), key=lambda row: (row[1], row[0]))
 
 
 def note(text: str) -> str:

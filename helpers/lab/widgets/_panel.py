@@ -10,7 +10,6 @@ import ipywidgets
 from helpers.lab._connect import when_emptied
 from helpers.lab.widgets._static import StaticBox
 
-_TYPEABLE = (ipywidgets.IntSlider, ipywidgets.SelectionSlider, ipywidgets.BoundedIntText)
 _EMPTIED = (
     '<p role="status">The database has been emptied since this was drawn, because a sitting has '
     "begun. To use the controls again, run this sitting from its first cell.</p>"
@@ -69,8 +68,8 @@ class Panel(StaticBox):
             self.view.value = f"<p><b>{type(error).__name__}:</b> {escape(str(error))}</p>"
 
     def _typeable(self, control: Any) -> Any:
-        """Give a slider or a number a text box: the stock ones ignore or bend what is typed."""
-        if not isinstance(control, _TYPEABLE):
+        """Give a slider a text box, because its own readout ignores or changes what is typed."""
+        if not isinstance(control, ipywidgets.IntSlider | ipywidgets.SelectionSlider):
             return control
         typed = ipywidgets.Text(_label(control), continuous_update=False).add_class("ks-typed")
         typed.layout.width = "6.5em"
@@ -86,12 +85,14 @@ class Panel(StaticBox):
 
         typed.observe(on_typed, names="value")
         control.observe(lambda _: setattr(typed, "value", _label(control)), names="value")
-        if isinstance(control, ipywidgets.BoundedIntText):
-            typed.description, typed.layout = control.description, control.layout
-            typed.style.description_width = "initial"
-            return typed
         control.readout = False
         return ipywidgets.HBox([control, typed])
+
+
+def button(label: str, action: Callable[[], object], width: str = "auto") -> ipywidgets.Button:
+    made = ipywidgets.Button(description=label, layout={"width": width})
+    made.on_click(lambda _: action())
+    return made
 
 
 def _label(control: Any) -> str:

@@ -8,8 +8,8 @@ import anywidget
 import ipywidgets
 
 
-class _Manners(anywidget.AnyWidget):
-    """Shows nothing. It carries the keys' handling and the styles of the box that it is in."""
+class _KeysAndStyles(anywidget.AnyWidget):
+    """Shows nothing. It loads the key handlers and the styles for the box that it is in."""
 
     _esm = Path(__file__).with_name("keys.js").read_text(encoding="utf-8")
     _css = Path(__file__).with_name("frame.css").read_text(encoding="utf-8")
@@ -20,7 +20,7 @@ class StaticBox(ipywidgets.VBox):
 
     def __init__(self, children: Sequence[Any], html: str, text: str, css_class: str) -> None:
         frame = {"border_left": "4px solid #56b4e9", "padding": "6px 12px", "max_width": "860px"}
-        super().__init__([*children, _Manners()], layout=frame)
+        super().__init__([*children, _KeysAndStyles()], layout=frame)
         self._still = {"text/html": html, "text/plain": text}
         self.add_class("ks-frame").add_class(css_class)
 

@@ -4,9 +4,9 @@ from functools import partial
 
 import ipywidgets
 
-from helpers._core.client import Client, as_number, as_text
+from helpers._core.client import Client, as_number
 from helpers.lab.widgets._html import note, table
-from helpers.lab.widgets._panel import Panel
+from helpers.lab.widgets._panel import Panel, button
 
 __all__ = ["award_points"]
 
@@ -18,18 +18,19 @@ NEWCOMER = "newcomer"
 def award_points(r: Client, key: str) -> Panel:
     """Send ZINCRBY to the sorted set at ``key``, and see the reply and who changes place."""
 
-    def leaders() -> list[tuple[str, int | float]]:
-        rows = r.zrange(key, 0, SHOWN - 1, desc=True, withscores=True)
-        return [(as_text(member), as_number(score)) for member, score in rows]
+    def leaders() -> list[tuple[str, float]]:
+        return list(r.zrange(key, 0, SHOWN - 1, desc=True, withscores=True))
 
-    names = dict.fromkeys([*(member for member, _ in leaders()), NEWCOMER])
+    def places() -> dict[str, int]:
+        return {member: place for place, (member, _) in enumerate(leaders(), 1)}
+
+    last_command, places_before = "Pick a player and press a button.", places()
+    names = dict.fromkeys([*places_before, NEWCOMER])
     picked = ipywidgets.Dropdown(options=list(names), description="Player")
-    last_command = "Pick a player and press a button."
-    places_before = {member: place for place, (member, _) in enumerate(leaders(), 1)}
 
-    def award(step: int, _button: object) -> None:
+    def award(step: int) -> None:
         nonlocal last_command, places_before
-        places_before = {member: place for place, (member, _) in enumerate(leaders(), 1)}
+        places_before = places()
         total = as_number(r.zincrby(key, step, picked.value))
         last_command = f'ZINCRBY {key} {step} {picked.value} → "{total}"'
 
@@ -41,9 +42,7 @@ def award_points(r: Client, key: str) -> Panel:
         mine = [i for i, row in enumerate(rows) if row[1] == picked.value]
         return note(last_command) + table(["Place", "Player", "Points", "Moved"], rows, "", mine)
 
-    buttons = [ipywidgets.Button(description=f"{n:+}", layout={"width": "5em"}) for n in STEPS]
-    for step, button in zip(STEPS, buttons, strict=True):
-        button.on_click(partial(award, step))
+    buttons = [button(f"{step:+}", partial(award, step), "5em") for step in STEPS]
     return Panel("Award points", [picked, *buttons], draw, uses_redis=True)
 
 

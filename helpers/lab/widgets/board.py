@@ -4,7 +4,7 @@ import math
 
 import ipywidgets
 
-from helpers._core.client import Client, as_number
+from helpers._core.client import Client
 from helpers.lab.widgets._html import note, side_by_side, table
 from helpers.lab.widgets._panel import Panel
 from helpers.leaderboard import plain
@@ -26,9 +26,7 @@ def browse(r: Client, key: str, player: str | None = None) -> Panel:
 
     def ranked(caption: str, rows: list[tuple[str, float]]) -> str:
         mine = [i for i, (name, _) in enumerate(rows) if name == picked.value]
-        cells = [
-            (1 + r.zcount(key, f"({score}", "+inf"), name, as_number(score)) for name, score in rows
-        ]
+        cells = [(1 + r.zcount(key, f"({score}", "+inf"), name, score) for name, score in rows]
         return table(["Rank", "Player", "Score"], cells, caption, mine)
 
     def draw() -> str:

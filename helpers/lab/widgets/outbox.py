@@ -4,10 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
-import ipywidgets
-
 from helpers.lab.widgets._html import note, table
-from helpers.lab.widgets._panel import Panel
+from helpers.lab.widgets._panel import Panel, button
 
 __all__ = ["break_the_writes"]
 
@@ -86,7 +84,7 @@ def break_the_writes(player: str) -> Panel:
     model.award()
     happened = model.award_then_crash()
 
-    def act(action: Callable[[], str], _button: object) -> None:
+    def act(action: Callable[[], str]) -> None:
         nonlocal happened
         happened = action()
 
@@ -110,9 +108,7 @@ def break_the_writes(player: str) -> Panel:
         "Kill Redis": model.kill,
         "Start again": model.start_again,
     }
-    buttons = [ipywidgets.Button(description=label, layout={"width": "auto"}) for label in actions]
-    for button, action in zip(buttons, actions.values(), strict=True):
-        button.on_click(partial(act, action))
+    buttons = [button(label, partial(act, action)) for label, action in actions.items()]
     return Panel("Three designs under faults", buttons, draw)
 
 

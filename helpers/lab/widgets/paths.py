@@ -1,17 +1,18 @@
 """Buttons that send requests to a web app, beside the sorted sets that count them."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 from itertools import count
 from wsgiref.types import WSGIApplication
 
 import ipywidgets
 
-from helpers._core.client import Client, as_number, as_text
+from helpers._core.client import Client
+from helpers.lab.diagrams._drawing import clip
 from helpers.lab.web import get, serve
 from helpers.lab.widgets._html import note, side_by_side, table
-from helpers.lab.widgets._panel import Panel
+from helpers.lab.widgets._panel import Panel, button
 
 __all__ = ["send_requests"]
 
@@ -36,9 +37,9 @@ def send_requests(r: Client, app: WSGIApplication, keys: Mapping[str, str]) -> P
     typed = ipywidgets.Text("/help", description="Or your own path", layout={"width": "24em"})
     last = f"Each button sends {BURST} requests."
 
-    def send(choose_path: Callable[[], str], _button: object) -> None:
+    def send(pattern: str) -> None:
         nonlocal last
-        pattern = "/" + choose_path().removeprefix("/")
+        pattern = "/" + pattern.removeprefix("/")
         paths = [pattern.replace("{n}", str(next(numbers))) for _ in range(BURST)]
         try:
             with serve(app) as url:
@@ -51,25 +52,12 @@ def send_requests(r: Client, app: WSGIApplication, keys: Mapping[str, str]) -> P
 
     def board(title: str, key: str) -> str:
         rows = r.zrange(key, 0, SHOWN - 1, desc=True, withscores=True)
-        top = [(_shorten(as_text(path)), as_number(hits)) for path, hits in rows]
+        top = [(clip(path, WIDEST), hits) for path, hits in rows]
         return table(["Member", "Hits"], top, f"{title}: {r.zcard(key):,} kept")
-
-    def button(description: str, choose_path: Callable[[], str]) -> ipywidgets.Button:
-        made = ipywidgets.Button(description=description, layout={"width": "auto"})
-        made.on_click(partial(send, choose_path))
-        return made
 
     def draw() -> str:
         return note(last) + side_by_side(*(board(title, key) for title, key in keys.items()))
 
-    buttons = [button(caller, partial(str, pattern)) for caller, pattern in CALLERS.items()]
-    return Panel(
-        "Send some traffic",
-        [*buttons, typed, button("Send", lambda: typed.value)],
-        draw,
-        uses_redis=True,
-    )
-
-
-def _shorten(path: str) -> str:
-    return path if len(path) <= WIDEST else path[: WIDEST - 1] + "…"
+    controls = [button(caller, partial(send, pattern)) for caller, pattern in CALLERS.items()]
+    controls += [typed, button("Send", lambda: send(typed.value))]
+    return Panel("Send some traffic", controls, draw, uses_redis=True)

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Protocol
 
 import ipywidgets
 
-from helpers.lab.widgets._html import note, side_by_side, table
+from helpers.lab.story._shares import StoryShare
+from helpers.lab.widgets._html import best, note, side_by_side, table
 from helpers.lab.widgets._panel import Panel
 from helpers.trending import shard_of
 
@@ -15,15 +15,7 @@ __all__ = ["split_and_merge"]
 Rows = list[tuple[str, int]]
 
 
-class _ShareWithId(Protocol):
-    @property
-    def id(self) -> str: ...
-
-    @property
-    def article(self) -> str: ...
-
-
-def split_and_merge(shares: Iterable[_ShareWithId]) -> Panel:
+def split_and_merge(shares: Iterable[StoryShare]) -> Panel:
     """Split ``shares`` between shards, ask each for its top N, and merge the replies."""
     shares = list(shares)
     truth = Counter(share.article for share in shares)
@@ -39,7 +31,7 @@ def split_and_merge(shares: Iterable[_ShareWithId]) -> Panel:
         counts: list[Counter[str]] = [Counter() for _ in range(shards.value)]
         for share in shares:
             counts[shard_of(getattr(share, split.value), shards.value)][share.article] += 1
-        replies = [_top(shard, n.value) for shard in counts]
+        replies = [best(shard, n.value) for shard in counts]
         reported: Counter[str] = Counter()
         for reply in replies:
             reported.update(dict(reply))
@@ -50,16 +42,12 @@ def split_and_merge(shares: Iterable[_ShareWithId]) -> Panel:
             for number, (shard, reply) in enumerate(zip(counts, replies, strict=True))
         ]
         return (
-            _comparison(_top(reported, n.value), _top(truth, n.value))
+            _comparison(best(reported, n.value), best(truth, n.value))
             + note(f"The busiest shard takes {busiest:.0%} of the writes. Each shard's reply:")
             + side_by_side(*tables)
         )
 
     return Panel("Split and merge", [split, shards, n], draw)
-
-
-def _top(counts: Counter[str], n: int) -> Rows:
-    return sorted(counts.items(), key=lambda row: (row[1], row[0]), reverse=True)[:n]
 
 
 def _comparison(merged: Rows, true: Rows) -> str:

@@ -1,13 +1,12 @@
 """What a Count-Min Sketch's width and depth do to a board."""
 
-import heapq
 from collections.abc import Mapping
 from functools import cache
 from html import escape
 
 import ipywidgets
 
-from helpers.lab.widgets._html import note
+from helpers.lab.widgets._html import best, note
 from helpers.lab.widgets._panel import Panel
 from helpers.sketch import MAX_DEPTH, slots
 
@@ -24,7 +23,7 @@ def shape_sketch(counts: Mapping[str, int]) -> Panel:
     """Put the true ``counts`` through a sketch of any shape, and rank every article by estimate."""
     width = ipywidgets.SelectionSlider(options=WIDTHS, value=250, description="Width")
     depth = ipywidgets.IntSlider(2, min=1, max=MAX_DEPTH, description="Depth")
-    leaders = _leaders(counts)
+    leaders = dict(best(counts, TOP))
 
     @cache
     def counters_by_article(width: int) -> dict[str, list[int]]:
@@ -41,14 +40,14 @@ def shape_sketch(counts: Mapping[str, int]) -> Panel:
             return note("There is nothing to count. Give an article some shares.")
         counters = counters_by_article(width.value)
         estimates = {article: min(counters[article][: depth.value]) for article in counts}
-        board = _leaders(estimates)
+        board = dict(best(estimates, TOP))
         excess = (sum(estimates.values()) - sum(counts.values())) / len(counts)
         summary = (
             f"{4 * width.value * depth.value:,} bytes. "
             f"Finds {len(set(board) & set(leaders))} of the true top {len(leaders)}. "
             f"Mean overcount: {excess:,.1f} shares."
         )
-        pixels = BAR_PIXELS / estimates[board[0]]
+        pixels = BAR_PIXELS / max(board.values())
         rows = [_row(a, counts[a], estimates[a], a in leaders, pixels) for a in board]
         legend = (
             f"{_bar(14, TRUE)} true count &nbsp; {_bar(14, EXCESS)} overcount &nbsp; "
@@ -60,10 +59,6 @@ def shape_sketch(counts: Mapping[str, int]) -> Panel:
         )
 
     return Panel("Width and depth", [width, depth], draw)
-
-
-def _leaders(counts: Mapping[str, int]) -> list[str]:
-    return heapq.nlargest(TOP, counts, key=lambda article: (counts[article], article))
 
 
 def _bar(pixels: float, paint: str) -> str:

@@ -23,6 +23,7 @@ LIMITERS = {
     "Sliding window counter": SlidingCounter,
     "Token bucket": TokenBucket,
 }
+PLAYER = "gull"
 SOURCES = ("steady", "burst 1", "burst 2")
 LEFT, PIXELS_PER_SECOND, LANE = 12, 2.3, 92
 
@@ -32,8 +33,8 @@ class Call(NamedTuple):
     source: str
 
 
-def shape_traffic(r: Client, player: str = "gull") -> Panel:
-    """Send a steady trickle and two bursts from ``player`` through ``helpers.ratelimit``."""
+def shape_traffic(r: Client) -> Panel:
+    """Send a steady trickle and two bursts from one caller through ``helpers.ratelimit``."""
     steady = _slider("Steady calls a minute", 0, 24)
     size = _slider("Calls in a burst", 10, 20)
     first = _slider("Burst 1 at second", 55, LATEST_BURST)
@@ -43,8 +44,8 @@ def shape_traffic(r: Client, player: str = "gull") -> Panel:
         calls = [Call(i * PER / steady.value, "steady") for i in range(3 * steady.value)]
         calls += [Call(first.value, "burst 1"), Call(second.value, "burst 2")] * size.value
         calls.sort()
-        answers = {name: _replay(r, name, player, calls) for name in LIMITERS}
-        summary = f"{player} makes {len(calls)} calls, against a limit of {LIMIT} a minute."
+        answers = {name: _replay(r, name, calls) for name in LIMITERS}
+        summary = f"{PLAYER} makes {len(calls)} calls, against a limit of {LIMIT} a minute."
         legend = "A dot above the line is allowed, and a cross below it is refused."
         return note(f"{summary} {legend}") + _lanes(calls, answers) + _totals(calls, answers)
 
@@ -57,15 +58,15 @@ def _slider(label: str, value: int, most: int) -> ipywidgets.IntSlider:
     )
 
 
-def _replay(r: Client, name: str, player: str, calls: list[Call]) -> list[bool]:
+def _replay(r: Client, name: str, calls: list[Call]) -> list[bool]:
     clock = Clock(0)
     limiter = LIMITERS[name](r, "traffic-widget", LIMIT, PER, clock)
-    limiter.reset(player)  # A limiter never lets a caller's time run backwards.
+    limiter.reset(PLAYER)  # A limiter never lets a caller's time run backwards.
     answers = []
     for call in calls:
         clock.advance_to(call.at)
-        answers.append(limiter.hit(player).allowed)
-    limiter.reset(player)
+        answers.append(limiter.hit(PLAYER).allowed)
+    limiter.reset(PLAYER)
     return answers
 
 

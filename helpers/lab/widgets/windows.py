@@ -4,12 +4,13 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import ipywidgets
 
 from helpers._core.times import DAY
-from helpers.lab.widgets._html import note, side_by_side, table
+from helpers.lab.story._shares import StoryShare
+from helpers.lab.widgets._html import best, note, side_by_side, table
 from helpers.lab.widgets._panel import Panel
 
 __all__ = ["scrub"]
@@ -17,13 +18,6 @@ __all__ = ["scrub"]
 BOARD_SIZE = 5
 SECONDS_PER_BAR = 600
 LEFT, WIDTH, BARS_HEIGHT = 68, 360, 50  # of the timeline, in pixels
-
-
-class _TimedShare(Protocol):
-    @property
-    def article(self) -> str: ...
-    @property
-    def at(self) -> float: ...
 
 
 class _Window(NamedTuple):
@@ -45,7 +39,7 @@ WINDOWS = (
 )
 
 
-def scrub(shares: Iterable[_TimedShare], time: str = "12:00") -> Panel:
+def scrub(shares: Iterable[StoryShare], time: str = "12:00") -> Panel:
     """Move through the first day (UTC) of ``shares``, starting at ``time``, such as ``"14:30"``.
 
     The boards are counted here, since a board in Redis cannot go back in time. They are the ones
@@ -85,10 +79,8 @@ def scrub(shares: Iterable[_TimedShare], time: str = "12:00") -> Panel:
 
 
 def _board(window: _Window, events: list[tuple[int, str]]) -> str:
-    counts = Counter(article for _, article in events)
-    # Ties run from Z to A, as they do in Redis.
-    best = sorted(counts.items(), key=lambda pair: (pair[1], pair[0]), reverse=True)[:BOARD_SIZE]
-    board = table(["Article", "Shares"], best, f"{window.name}: {len(events):,} in all")
+    rows = best(Counter(article for _, article in events), BOARD_SIZE)
+    board = table(["Article", "Shares"], rows, f"{window.name}: {len(events):,} in all")
     return f'<div style="min-width:230px;min-height:13em">{board}</div>'
 
 

@@ -1,7 +1,8 @@
 """The IPython extension for notebooks in a work folder. ``kernel_startup.ipy`` loads it.
 
 It defines ``check`` and the other practice functions, and in a lesson it moves the bookmark.
-It never stops a cell from running.
+It never stops a cell from running. If a cell of the lesson fails because its sitting's first cell
+has not run, one line says where that cell is.
 """
 
 import os

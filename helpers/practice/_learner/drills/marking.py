@@ -10,13 +10,13 @@ Value = Decimal | str | None
 _NUMBER = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d{1,2})?)(?:st|nd|rd|th)?([a-z%]*)")
 _THOUSANDS = re.compile(r"(?<=\d)[,_](?=\d{3}\b)")
 # "(integer)", the "1)" of a list, the b of b'60', a possessive, and punctuation.
-_DRESSING = re.compile(
+_DECORATION = re.compile(
     r"""\((?:integer|double)\)|^\d+\) |(?<=["'] )\d+\) |\bb(?=["'])|(?<=\w)['’]s\b|"""
     r"""[][(){}"'`“”‘’,;#=!&>→]|:(?![a-z])| - """
 )
 _COUNTING = "zero one two three four five six seven eight nine ten eleven twelve"
 _PLACES = "zeroth first second third fourth fifth sixth seventh eighth ninth tenth"
-_SPELT = {word: n for row in (_COUNTING, _PLACES) for n, word in enumerate(row.split())}
+_NUMBER_WORDS = {word: n for row in (_COUNTING, _PLACES) for n, word in enumerate(row.split())}
 _NOTHING = {"nil", "none", "null", "nothing", "nobody", "empty"}
 _FILLER = re.compile(
     r"and|then|the|it|is|are|of|them|at|in|with|all|only|just|left|more|answer|array|list|"
@@ -85,8 +85,8 @@ def _number(question: DrillQuestion, given: list[Value]) -> Decimal | None:
             continue
         elif in_seconds and _MINUTES.fullmatch(value) and numbers and numbers[-1]:
             numbers[-1] *= 60
-        elif value in _SPELT:
-            numbers.append(Decimal(_SPELT[value]))
+        elif value in _NUMBER_WORDS:
+            numbers.append(Decimal(_NUMBER_WORDS[value]))
         elif not (_FILLER.fullmatch(value) or _is_among(value, asked)):
             raise UnreadableError(_NO_NUMBER)
     if len(set(numbers)) != 1:
@@ -110,7 +110,7 @@ def _values(text: str) -> list[Value]:
     if text == "[]":
         return [None]
     values: list[Value] = []
-    for word in _DRESSING.sub(" ", _THOUSANDS.sub("", text)).split():
+    for word in _DECORATION.sub(" ", _THOUSANDS.sub("", text)).split():
         word = word.rstrip(".?")
         if number := _NUMBER.fullmatch(word):
             values += [Decimal(number[1]), *filter(None, [number[2]])]

@@ -42,7 +42,10 @@ class DrillQuestion:
 
 
 class Sandbox:
-    """An empty database with a clock of its own, and a record of what was sent to it."""
+    """An empty database with a clock of its own, and a record of what was sent to it.
+
+    Commands sent with ``run`` appear in the question, and those sent with ``r`` do not.
+    """
 
     def __init__(self, connect: Callable[[Clock], Client]) -> None:
         self.clock = Clock()

@@ -77,7 +77,8 @@ class Quiz:
         self.history.add(self.turn.key, right, retry=bool(self.turn.retry))
         answer = question.answer.rstrip(".")
         if right:
-            self._right_first_time += not self.turn.retry
+            if not self.turn.retry:
+                self._right_first_time += 1
             return Feedback(True, f"Right: {answer}.", question.explanation)
         self._ask_again_soon()
         if typed == "?":
