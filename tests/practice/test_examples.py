@@ -1,6 +1,7 @@
 """The examples in the prompts, run as a learner would type them."""
 
 import doctest
+import re
 
 import pytest
 import redis
@@ -32,7 +33,7 @@ WATCHING = [
     for master in MASTERS
     for name, exercise in master.exercises.items()
     for answer in [exercise._solution, *exercise._also_right]
-    if {"watch", "transaction"} & set(answer.__code__.co_names)
+    if re.search(r"\.(watch|transaction)\(", master.source(name, answer))
 ]
 
 

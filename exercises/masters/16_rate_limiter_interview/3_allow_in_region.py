@@ -1,6 +1,6 @@
-from redis import RedisError, WatchError
-
 from helpers.practice.authoring import Exercise, ZSet, call, given, together
+
+from . import run_while_watching
 
 regions = Exercise(
     "allow_in_region",
@@ -78,17 +78,7 @@ def _(r, key, region, limit):
         pipe.zincrby(key, 1, region)
         return True
 
-    while True:
-        with r.pipeline() as pipe:
-            pipe.watch(key)
-            result = decide(pipe)
-            try:
-                pipe.execute()
-            except WatchError as error:
-                if isinstance(error.__context__, RedisError):
-                    raise  # The connection was lost, and EXEC may have run.
-                continue
-            return result
+    return run_while_watching(r, decide, key)
 
 
 @regions.wrong("all the regions")

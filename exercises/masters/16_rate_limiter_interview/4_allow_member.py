@@ -1,6 +1,6 @@
-from redis import RedisError, WatchError
-
 from helpers.practice.authoring import Exercise, call, given, together, wait
+
+from . import run_while_watching
 
 member = Exercise(
     "allow_member",
@@ -105,17 +105,7 @@ def _(r, team, user):
             pipe.incr(key).expire(key, 60, nx=True)
         return True
 
-    while True:
-        with r.pipeline() as pipe:
-            pipe.watch(*limits)
-            result = decide(pipe)
-            try:
-                pipe.execute()
-            except WatchError as error:
-                if isinstance(error.__context__, RedisError):
-                    raise  # The connection was lost, and EXEC may have run.
-                continue
-            return result
+    return run_while_watching(r, decide, *limits)
 
 
 @member.wrong("already there with no TTL")

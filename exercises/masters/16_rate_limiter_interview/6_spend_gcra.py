@@ -1,6 +1,6 @@
-from redis import RedisError, WatchError
-
 from helpers.practice.authoring import Exercise, call, given, together
+
+from . import run_while_watching
 
 spend = Exercise(
     "spend_gcra",
@@ -94,17 +94,7 @@ def _(r, key, cost, now):
 
     if cost > 5:
         return None
-    while True:
-        with r.pipeline() as pipe:
-            pipe.watch(key)
-            result = decide(pipe)
-            try:
-                pipe.execute()
-            except WatchError as error:
-                if isinstance(error.__context__, RedisError):
-                    raise  # The connection was lost, and EXEC may have run.
-                continue
-            return result
+    return run_while_watching(r, decide, key)
 
 
 @spend.wrong("A TAT in the past")
