@@ -16,8 +16,10 @@ from fakeredis._socket import FakeSocket
 from fakeredis._socket._resp import extract_command
 
 from helpers._backends import EmbeddedServer, embedded_client
+from helpers._backends.embedded._expiry import Expiry
 from helpers.lab._magic._transcript import split
 
+LOOP = "for _ = 1, tonumber(ARGV[1]) do end"
 MANY = " ".join(map(str, range(3000)))
 # The commands, and what Redis replies to the last of them. Of an error, a part is given.
 REPLIES = {
@@ -57,24 +59,32 @@ REPLIES = {
     "replicate_commands": (['EVAL "return redis.replicate_commands()" 0'], 1),
 }
 # Work that passes in a notebook must also pass on the oldest server that may grade it.
-NEWER_THAN_7_0 = ["ZRANK z a WITHSCORE", "ZREVRANK z a WITHSCORE", "HEXPIRE h 9 FIELDS 1 f"]
-LIMITS = [
-    "INFO memory",
-    "CONFIG SET maxmemory 1",
-    "LMPOP 1 list LEFT",
-    "OBJECT ENCODING k",
-    "MEMORY USAGE k",
-    "XINFO HELP",
-    "SETBIT k 140000000 1",
-    "BITFIELD k SET u8 140000000 1",
-    "SETRANGE k 17000000 x",
-    "PFCOUNT copied",
-    'EVAL "return cmsgpack.pack(1)" 0',
-    """EVAL "return struct.pack('b', 1)" 0""",
-    'EVAL "return redis.REDIS_VERSION" 0',
-    'EVAL "return cjson.encode_number_precision(3)" 0',
-    """EVAL "return redis.pcall('INFO')" 0""",
+NEWER_THAN_7_0 = [
+    "ZRANK z a WITHSCORE",
+    "ZREVRANK z a WITHSCORE",
+    "HEXPIRE h 9 FIELDS 1 f",
+    'EVAL "return type(os)" 0',
 ]
+# Each command that the embedded server calls its own limit. Stock fakeredis answers it as if the
+# caller had made a mistake, or with a reply that looks right.
+LIMITS = {
+    "INFO memory": "",
+    "OBJECT ENCODING k": "unknown command",
+    "MEMORY USAGE k": "unknown command",
+    "XINFO HELP": "unknown",
+    "PFCOUNT copied": "not a valid HyperLogLog",
+    'EVAL "return cmsgpack.pack(1)" 0': "nonexistent global variable",
+    """EVAL "return struct.pack('b', 1)" 0""": "nonexistent global variable",
+    'EVAL "return redis.REDIS_VERSION" 0': None,
+    'EVAL "return cjson.encode_number_precision(3)" 0': "a nil value",
+    """EVAL "return redis.pcall('INFO', 'memory')" 0""": "",
+    # The tests below show what is wrong with these replies.
+    "CONFIG SET maxmemory 1": "OK",
+    "LMPOP 1 list LEFT": None,
+    "SETBIT k 140000000 1": 0,
+    "BITFIELD k SET u8 140000000 1": [0],
+    "SETRANGE k 17000000 x": 17_000_001,
+}
 
 
 @pytest.fixture
@@ -118,14 +128,28 @@ def test_what_redis_7_0_lacks_is_an_error(embedded, stock, line):
 
 
 @pytest.mark.parametrize("line", LIMITS)
-def test_what_fakeredis_cannot_do_is_recorded_as_its_limit(line):
+def test_what_fakeredis_cannot_do_is_recorded_as_its_limit(stock, line):
     server = EmbeddedServer()
     r = server.client()
-    r.pfadd("sketch", "a")
-    r.set("copied", r.get("sketch"))
+    for each in (r, stock):
+        each.pfadd("sketch", "a")
+        each.set("copied", each.execute_command("GET", "sketch", NEVER_DECODE=True))
     assert "a limit of the embedded stand-in" in str(last_reply(r, [line]))
     assert server.limit_met
     assert not r.exists("k")
+    assert gives(stock, [line], LIMITS[line])
+
+
+def test_stock_fakeredis_ignores_maxmemory(stock):
+    assert gives(stock, ["CONFIG SET maxmemory 1", "SET k v"], "OK")
+
+
+def test_stock_fakeredis_keeps_the_list_that_lmpop_emptied(stock):
+    assert gives(stock, ["RPUSH list a", "LMPOP 1 list LEFT", "KEYS *"], ["list"])
+
+
+def test_stock_fakeredis_takes_all_the_memory_that_an_offset_asks_for(stock):
+    assert gives(stock, ["SETBIT k 140000000 1", "STRLEN k"], 17_500_001)
 
 
 @pytest.mark.parametrize("line", ["ZINCR z 1 a", "XINFO NOPE", "GET", 'EVAL "return cmsg.x" 0'])
@@ -135,12 +159,14 @@ def test_a_mistake_is_no_limit(line):
     assert not server.limit_met
 
 
-def test_a_crash_in_fakeredis_is_a_limit(monkeypatch):
+def test_a_crash_in_fakeredis_is_a_limit(stock, monkeypatch):
     monkeypatch.setattr(FakeSocket, "echo", lambda *_: 1 / 0)
     server = EmbeddedServer()
     with pytest.raises(redis.ResponseError, match="could not run ECHO"):
         server.client().echo("hello")
     assert server.limit_met
+    with pytest.raises(ZeroDivisionError):
+        stock.echo("hello")
 
 
 def test_no_command_of_redis_7_0_is_unknown(real):
@@ -186,8 +212,11 @@ def test_an_entry_that_was_just_read_has_been_idle_for_0_ms(embedded, stock, mon
     assert last_reply(stock, lines) == []
 
 
-def test_time_follows_the_clock():
-    assert embedded_client(clock=lambda: 1000.25).time() == (1000, 250_000)
+def test_time_follows_the_clock(monkeypatch):
+    r = embedded_client(clock=lambda: 1000.25)
+    assert r.time() == (1000, 250_000)
+    monkeypatch.setattr(Expiry, "time", FakeSocket.time)  # Stock TIME ignores the database's time.
+    assert r.time() != (1000, 250_000)
 
 
 def function_calls(action):
@@ -223,6 +252,17 @@ def test_a_long_command_is_not_copied_for_each_argument(embedded, stock, monkeyp
     assert sum(sizes) == 0
     stock.sadd("s", *range(3000))
     assert sum(sizes) > 10_000_000
+
+
+def test_python_runs_during_a_long_script(embedded, stock):
+    """Python raises KeyboardInterrupt only while it runs."""
+
+    def calls_during_a_loop(r):
+        r.eval(LOOP, 0, 1)
+        short, long = (function_calls(partial(r.eval, LOOP, 0, n)) for n in (1, 20_000_000))
+        return long - short
+
+    assert calls_during_a_loop(stock) == 0 < calls_during_a_loop(embedded)
 
 
 @pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a timer signal")
