@@ -61,6 +61,13 @@ def test_a_resubmission_counts_and_an_old_download_does_not_undo_it(graded):
     assert (graded.out / attempts[0]["copy"]).read_bytes() == ONLY_BUMP
 
 
+def test_earlier_work_that_comes_again_with_no_attachment_id_is_listed(desk):
+    for work in (PERFECT, ONLY_BUMP, ONLY_BUMP):
+        assert "an earlier attempt" not in desk.grade({"ana.ipynb": work})
+    assert "and a later one counts (1):\n  ana" in desk.grade({"ana.ipynb": PERFECT})
+    assert desk.scores == {"ana": "2"}
+
+
 @pytest.mark.parametrize("together", [True, False])
 @pytest.mark.parametrize("afterwards", ["handout", b"%PDF", notebook("x = 1")], ids=range(3))
 def test_finished_work_is_not_replaced_by_no_work(desk, handout, together, afterwards):

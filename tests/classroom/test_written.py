@@ -86,6 +86,13 @@ def test_a_blank_answer_is_a_listed_zero(desk, keep_ids):
     assert "Automatic 0 (1):\n  Díaz, Ana (101): quiz/why (not attempted)" in said
 
 
+def test_the_marking_page_links_to_the_students_notebook(desk):
+    hand_in(desk, "First.")
+    page = (desk.out / "answers.html").read_text("utf-8")
+    link = re.search(r'href="([^"]*)"[^>]*>notebook<', page)
+    assert (desk.out / link[1]).read_bytes() == answered(desk.assignment, PERFECT, "First.")
+
+
 def test_both_pages_show_pictures_markdown_and_maths(desk):
     inline = f"![](data:image/gif;base64,{PIXEL * 1000})"
     hand_in(desk, f"![](attachment:a%20b.gif) {inline} **One** step, $x^2$", with_picture(PIXEL))

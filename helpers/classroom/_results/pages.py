@@ -62,7 +62,7 @@ def marking_page(
             {
                 "author": author,
                 "key": answer_key(record, student, item),
-                "copy": student.attempt.copy,
+                "notebook": student.attempt.copy,
                 "mark": student.mark(item),
                 "answer": answers.get(student.attempt.copy, {}).get(item.id),
                 "given": points_and_comment(

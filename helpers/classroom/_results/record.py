@@ -121,7 +121,7 @@ class Record:
     #: By path, the digest of each of the instructor's sheets when those files were written.
     followed: dict[str, str] = field(default_factory=dict)
 
-    def add(self, new: Attempt) -> None:
+    def add(self, new: Attempt) -> Attempt:
         """Work that the same student has handed in before stays one attempt."""
         for old in self.attempts:
             is_same_work = old.digest == new.digest or (new.copy and old.copy == new.copy)
@@ -131,8 +131,9 @@ class Record:
                 if new.sender.upload:
                     old.days_late = min(old.days_late, new.days_late)
                 old.copy = old.copy or new.copy
-                return
+                return old
         self.attempts.append(new)
+        return new
 
     @property
     def export_is_newest(self) -> bool:

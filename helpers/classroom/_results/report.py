@@ -7,7 +7,7 @@ from statistics import mean, median
 from helpers.classroom._marks import NOT_ATTEMPTED, Grader, Outcome
 from helpers.classroom._results.grades import TO_BE_MARKED, TOTAL, Notices, StudentGrade
 from helpers.classroom._results.pages import render
-from helpers.classroom._results.record import Record
+from helpers.classroom._results.record import Attempt, Record
 from helpers.classroom._text import format_points
 
 MAX_MISTAKES = 15
@@ -43,6 +43,19 @@ def add_notices(student: StudentGrade, flags: list[str], record: Record, notices
     has_deadline = record.settings.deadline or record.settings.late_penalty
     if has_deadline and not (attempt.time or attempt.sender.upload or student.days_late):
         notices["No time is known, so not late"].append(who)
+
+
+def add_notice_of_earlier_work(
+    student: StudentGrade, downloaded: set[Attempt], notices: Notices
+) -> None:
+    """Without Canvas's attachment id, work that was handed in again looks like an old download."""
+    if student.attempt is None or student.attempt in downloaded:
+        return
+    for attempt in downloaded.intersection(student.matches):
+        if not attempt.sender.upload and attempt.priority == student.attempt.priority:
+            notices["This download has an earlier attempt, and a later one counts"].append(
+                f"{student.label}: if they handed it in again, take its points from attempts.csv"
+            )
 
 
 def _add_notices_of_lost_points(student: StudentGrade, notices: Notices) -> None:

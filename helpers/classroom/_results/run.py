@@ -82,6 +82,7 @@ class GradingRun:
         self._book: Gradebook | None = None
         self._groups = folder / GROUPS
         self._sheets: dict[str, Sheet] = {}
+        self._downloaded: set[Attempt] = set()
         self._kept = 0
 
     def read_roster(self, gradebook: Path | None, groups: Path | None) -> None:
@@ -108,7 +109,7 @@ class GradingRun:
             raise ClassroomError("--out must not be the folder of submissions itself.")
         with open_submissions(path, [self._folder, *ignore]) as submissions:
             for submission in submissions:
-                self._record.add(self._attempt(submission))
+                self._downloaded.add(self._record.add(self._attempt(submission)))
 
     def compute_grades(self) -> ClassGrades:
         """Match attempts to students, and apply the instructor's sheets as they are now."""
@@ -190,6 +191,7 @@ class GradingRun:
         flags = report.flags_of(grader, students)
         for student in students:
             report.add_notices(student, flags[student], record, notices)
+            report.add_notice_of_earlier_work(student, self._downloaded, notices)
         questions = [item for item in grader.items if item.question]
         answers = {}
         for attempt in {student.attempt for student in students} if questions else ():
