@@ -30,7 +30,6 @@ if TYPE_CHECKING:
     from helpers._system.tables import (
         QUOTING,
         EncodingError,
-        Row,
         TextFile,
         TextTable,
         decode,

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from helpers.practice._judge.process.metering import Executed, MeteredSession, cost_of
     from helpers.practice._judge.process.server import Server
     from helpers.practice._judge.run_answer import JudgeAddress, answer
-    from helpers.practice._judge.run_mutants import MutationReport, mutate
+    from helpers.practice._judge.run_mutants import mutate
     from helpers.practice._judge.show_verdict import verdict_html, verdict_text
     from helpers.practice._judge.validate_master import advised_parts, validate
     from helpers.practice._judge.verdict import Status, Verdict, builtin_exception
