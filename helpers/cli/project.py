@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from dataclasses import asdict
+from datetime import datetime
 from pathlib import Path
 
 import click
@@ -21,6 +22,7 @@ _folder_argument = click.argument(
     default=".",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
 )
+SUMMARY = "checker-report.md"
 
 
 @click.group("project")
@@ -93,6 +95,18 @@ def check(
         sys.exit(1)
     if number is None:
         click.echo(f"All {len(stages)} stages passed. Puffin Dash has a backend.")
+        _write_summary(folder / SUMMARY, results)
+
+
+def _write_summary(path: Path, results: "list[project.Result]") -> None:
+    today = f"{datetime.now().astimezone():%Y-%m-%d}"
+    try:
+        write_atomically(path, project.report_markdown(results, today).encode())
+    except OSError as error:
+        click.echo(f"The report was not saved: {error}", err=True)
+    else:
+        faults = sum(sum(result.faults.values()) for result in results)
+        click.echo(f"It survived {faults:,} races and faults. The report is in {path}.")
 
 
 @command.command()

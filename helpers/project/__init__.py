@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from helpers.project._check import Checker
     from helpers.project._folder import SETTINGS, ProjectError, project_files, write_project
     from helpers.project._play.traffic import OPENING
-    from helpers.project._result import Result, result_html, result_text
+    from helpers.project._result import Problem, Result, report_markdown, result_html, result_text
     from helpers.project._stages import STAGES, Stage
 
 __all__ = [
@@ -16,10 +16,12 @@ __all__ = [
     "SETTINGS",
     "STAGES",
     "Checker",
+    "Problem",
     "ProjectError",
     "Result",
     "Stage",
     "project_files",
+    "report_markdown",
     "result_html",
     "result_text",
     "write_project",

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import tempfile
 import threading
 import time
 from collections.abc import Mapping
@@ -13,13 +14,13 @@ from helpers._backends import LocalServer, start_local
 from helpers._system import Child, ChildEnded
 from helpers.project._checker.workers import end_marked
 from helpers.project._folder import read_settings
-from helpers.project._result import Result
+from helpers.project._result import Problem, Result
 from helpers.project._stages import Stage
 
 #: Seconds for one answer. It is there to end a hang, and no test is of speed.
-PATIENCE = 20
-# A service that takes almost all of its patience over every request still ends some time.
-_PATIENCES_PER_STAGE = 30
+TIMEOUT = 20
+# A service that takes almost all of its timeout over every request still ends some time.
+_TIMEOUTS_PER_STAGE = 30
 
 
 class Checker:
@@ -32,7 +33,7 @@ class Checker:
         self,
         folder: Path,
         real: bool = False,
-        patience: float = PATIENCE,
+        timeout: float = TIMEOUT,
         explain: bool = True,
         cancelled: threading.Event | None = None,
         env: Mapping[str, str] = os.environ,
@@ -42,10 +43,10 @@ class Checker:
             "folder": str(folder.resolve()),
             **read_settings(folder)._asdict(),
             "mark": self._mark,
-            "patience": patience,
+            "timeout": timeout,
             "explain": explain,
         }
-        self._real, self._patience, self._env = real, patience, env
+        self._real, self._timeout, self._env = real, timeout, env
         self._cancelled = cancelled or threading.Event()
         self._stack = ExitStack()
         self._process: Child | None = None
@@ -59,7 +60,7 @@ class Checker:
             result = self._await(process, stage)
         except ChildEnded as error:
             message = f"The checker stopped unexpectedly. {error}"
-            result = Result(stage.number, stage.title, False, kind="checker", message=message)
+            result = Result(stage.number, stage.title, False, kind=Problem.CHECKER, message=message)
         if not result.passed:
             self.close()  # The next stage must not inherit a stuck worker or an endless script.
         return result
@@ -88,14 +89,15 @@ class Checker:
         port = None
         if self._real:
             port = self._stack.enter_context(start_local(LocalServer, "COURSE_REDIS")).port
+        home = self._stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
         self._stack.callback(end_marked, self._mark, time.time())
         self._process = Child("helpers.project._checker", env=self._env)
         self._stack.callback(self._process.close)
-        self._process.send({**self._settings, "port": port})
+        self._process.send({**self._settings, "port": port, "home": home})
         return self._process
 
     def _await(self, process: Child, stage: Stage) -> Result:
-        seconds = _PATIENCES_PER_STAGE * max(self._patience, PATIENCE)
+        seconds = _TIMEOUTS_PER_STAGE * max(self._timeout, TIMEOUT)
         deadline = time.monotonic() + seconds
         while time.monotonic() < deadline:
             if self._cancelled.is_set():
@@ -106,4 +108,4 @@ class Checker:
                 self._settings["build"] = reply["build"]  # Empty once it has succeeded.
                 return Result.from_dict(reply["result"])
         message = f"The stage had not ended after {seconds:g} s."
-        return Result(stage.number, stage.title, False, kind="hang", message=message)
+        return Result(stage.number, stage.title, False, kind=Problem.HANG, message=message)

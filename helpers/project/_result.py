@@ -1,6 +1,8 @@
 """What the checker found in one stage, and how that is shown."""
 
+from collections import Counter
 from dataclasses import dataclass, field
+from enum import StrEnum
 from html import escape
 from textwrap import indent
 from typing import Any, NamedTuple, Self
@@ -9,6 +11,21 @@ from helpers._system import Step, timeline_html, timeline_text
 
 NAMES = ("worker A", "worker B", "checker")
 CHECKER = 2
+
+
+class Problem(StrEnum):
+    """Why a stage failed. The values are stored in marks, and written by ``--json``."""
+
+    NONE = ""
+    START = "start"
+    ANSWER = "answer"
+    BUDGET = "budget"
+    HANG = "hang"
+    FLOOD = "flood"
+    CRASH = "crash"
+    RECOVERY = "recovery"
+    #: The checker could not finish, so the service may be right.
+    CHECKER = "checker"
 
 
 class Usage(NamedTuple):
@@ -34,8 +51,7 @@ class Result:
     passed: bool
     #: The title of the test that failed.
     test: str = ""
-    #: start, answer, budget, hang, flood, crash or recovery. Or checker: the service may be right.
-    kind: str = ""
+    kind: Problem = Problem.NONE
     message: str = ""
     advice: str = ""
     history: list[Step] = field(default_factory=list)
@@ -43,12 +59,14 @@ class Result:
     log: str = ""
     #: For a stage that passed, the most that it used of each budget.
     usage: list[Usage] = field(default_factory=list)
+    #: For a stage that passed, how often each kind of race or fault happened.
+    faults: dict[str, int] = field(default_factory=dict)
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
         steps = {name: [Step(*step) for step in data[name]] for name in ("history", "commands")}
         usage = [Usage(*row) for row in data.get("usage", [])]
-        return cls(**{**data, **steps, "usage": usage})
+        return cls(**{**data, **steps, "usage": usage, "kind": Problem(data["kind"])})
 
 
 def _timelines(result: Result) -> list[tuple[str, list[Step]]]:
@@ -63,6 +81,31 @@ def result_text(result: Result) -> str:
         parts.append(f"{heading}:\n{indent(timeline_text(NAMES, steps), '  ')}")
     verdict = [result.test and f"Failed: {result.test}.", result.message, result.advice]
     return "\n\n".join([*parts, "\n".join(filter(None, verdict))])
+
+
+def report_markdown(results: list[Result], date: str) -> str:
+    """What a service that passed every stage has survived, and what it used of its budgets."""
+    faults: Counter[str] = Counter()
+    for result in results:
+        faults.update(result.faults)
+    lines = [
+        "# The backend of Puffin Dash: the checker's report",
+        "",
+        f"On {date}, this service passed all {len(results)} stages of the final project of Keeping",
+        "Score. Two workers shared one Redis, and their answers were compared with a model of the",
+        "game. The checker writes this file again each time that all the stages pass.",
+        "",
+        "| Race or fault | Times survived |",
+        "| --- | ---: |",
+        *(f"| {fault} | {times:,} |" for fault, times in faults.items()),
+        "",
+        "| Stage | Highest use |",
+        "| --- | --- |",
+    ]
+    for result in results:
+        usage = "; ".join(map(str, result.usage))
+        lines.append(f"| {result.number}. {result.title} | {usage} |")
+    return "\n".join(lines) + "\n"
 
 
 def result_html(result: Result) -> str:

@@ -3,15 +3,29 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from hashlib import sha256
-from itertools import count
 from typing import Any
 
 from helpers.project._model import ROUTES
+from helpers.project._requests import (
+    award,
+    board,
+    buy,
+    check_in,
+    get,
+    near,
+    refused,
+    say,
+    score,
+    share,
+    spoiled,
+    streak,
+    take_back,
+    visit,
+)
 from helpers.project._steps import (
     DAY,
     HOUR,
     MINUTE,
-    START,
     WEEK,
     A,
     Action,
@@ -19,13 +33,17 @@ from helpers.project._steps import (
     Case,
     Contention,
     Fault,
+    FaultKind,
     Race,
+    RedisEmptied,
+    RedisFull,
     RedisOutage,
     Request,
     Stored,
     Wait,
     moment,
 )
+from helpers.project._traffic import Traffic
 
 
 @dataclass(frozen=True)
@@ -42,7 +60,6 @@ class Stage:
 
 
 STAGES: list[Stage] = []
-_award_numbers = count(1)
 
 
 def stage(title: str) -> Callable[[Callable[[], Iterator[Case]]], None]:
@@ -52,65 +69,8 @@ def stage(title: str) -> Callable[[Callable[[], Iterator[Case]]], None]:
     return add
 
 
-def get(path: str, **fields: Any) -> Request:
-    """Reads go to worker B and writes to worker A, unless a test says otherwise."""
-    return Request(f"GET {path}", fields, B)
-
-
-def post(path: str, **fields: Any) -> Request:
-    return Request(f"POST {path}", fields, A)
-
-
-def award(player: Any, points: Any) -> Request:
-    return post("/awards", id=f"run-{next(_award_numbers)}", player=player, points=points)
-
-
-def board(**scores: int) -> list[Action]:
-    return [award(*row).to(at % 2) for at, row in enumerate(scores.items())]
-
-
-def score(player: str) -> Request:
-    return get("/players/{player}", player=player)
-
-
-def near(player: str, **fields: Any) -> Request:
-    return get("/players/{player}/around", player=player, **fields)
-
-
-def check_in(account: Any) -> Request:
-    return post("/checkins", account=account)
-
-
-def streak(account: int) -> Request:
-    return get("/accounts/{account}/streak", account=account)
-
-
-def visit(page: str, *visitors: str) -> Request:
-    return post("/visits", page=page, visitors=list(visitors))
-
-
-def say(player: str, times: int = 1) -> list[Request]:
-    return [post("/chat", player=player).to(at % 2) for at in range(times)]
-
-
-def share(*articles: str) -> Request:
-    return post("/shares", articles=list(articles))
-
-
-def take_back(article: str, shared_at: int = START) -> Request:
-    return post("/unshares", article=article, shared_at=shared_at)
-
-
-def buy(player: str, points: int) -> Request:
-    return post("/purchases", player=player, points=points)
-
-
 def steps(*actions: Action) -> list[Action]:
     return list(actions)
-
-
-def refused(*requests: Request) -> list[Action]:
-    return [request.invalid() for request in requests]
 
 
 def each(actions: Callable[[int], list[Any]], times: int) -> list[Action]:
@@ -122,6 +82,8 @@ CROWD = board(**{f"p{at:02}": 10 + at * 37 % 45 for at in range(60)})
 TIED = board(ada=90, bo=70, cy=70, di=70, ed=40, flo=40, gus=10)
 WEEKS = [get("/top", period=period) for period in ("week", "last-week", "all")]
 TRENDS = [get("/trending", window=window) for window in ("5m", "1h", "24h")]
+EVERY_READ = [score("ada"), get("/top"), near("ada"), get("/active"), streak(7), TRENDS[0]]
+EVERY_READ += [get("/visitors", page="/"), get("/health")]
 BAD_INPUT = "Check the whole request before you send Redis anything."
 UTC_ONLY = "Take the time from X-Now, and read it as UTC. The workers' own time zone is not UTC."
 EXPIRE = "Nobody will come back to delete these keys. Give each a TTL when you write it."
@@ -202,10 +164,7 @@ def awards() -> Iterator[Case]:
         [*(award(name, 10**at) for at, name in enumerate(ODD_NAMES)), *map(score, ODD_NAMES)],
         "A name is text. Store it exactly as it came.",
     )
-    wrong = [award("ada", points) for points in (0, -5, 1.5, "10", True, 1_000_001)]
-    wrong += [award("", 5), award(7, 5), post("/awards", id="run-0", player="ada")]
-    wrong += [post("/awards", player="ada", points=5)]
-    yield Case("A bad award changes nothing", [*refused(*wrong), score("ada")], BAD_INPUT)
+    yield Case("A bad award changes nothing", [*spoiled(award("ada", 5)), score("ada")], BAD_INPUT)
 
 
 @stage("The top N, with shared ranks")
@@ -247,7 +206,7 @@ def around() -> Iterator[Case]:
         "The first row may share its rank with players who are above the strip.",
     )
     yield Case(
-        "A bad reach is refused", [*five, *refused(*(near("cy", reach=r) for r in (-1, 11)))]
+        "A bad reach is refused", [*five, *refused(*(near("cy", reach=r) for r in (-1, 11, "x")))]
     )
     yield Case(
         "A strip does not cost the whole board",
@@ -312,8 +271,8 @@ def checkins() -> Iterator[Case]:
     yield Case("Two taps at once earn one fish", [Race(check_in(7), check_in(7)), today], ONE_STEP)
     two_days = steps(check_in(7), Wait(DAY), check_in(8))
     yield Case("Two counts at once", [*two_days, Race(week, today), Race(week, week)], SCRATCH)
-    wrong = [*map(check_in, (-1, 100_000, "7")), get("/active", days=0), get("/active", days=8)]
-    yield Case("A bad request changes nothing", [*refused(*wrong), today], BAD_INPUT)
+    wrong = spoiled(check_in(7)) + refused(*(get("/active", days=days) for days in (0, 8, "x")))
+    yield Case("A bad request changes nothing", [*wrong, today], BAD_INPUT)
     days = each(lambda _: [Wait(DAY), *map(check_in, range(20))], 7)
     yield Case(
         "140 check-ins fit in 100 items",
@@ -358,8 +317,8 @@ def visitors() -> Iterator[Case]:
         ],
         "Daily counts cannot be added up. Join the days, and then count.",
     )
-    wrong = refused(visit("/"), visit("", "ada"), get("/visitors", page="/", days=8))
-    wrong += refused(visit("/", "ada", ""), visit("/", *["ada"] * 1001))
+    wrong = spoiled(visit("/", "ada")) + refused(get("/visitors"), get("/visitors", page=""))
+    wrong += refused(*(get("/visitors", page="/", days=days) for days in (0, 8, "x")))
     yield Case("A bad request changes nothing", [*wrong, home], BAD_INPUT)
     ids = [sha256(b"%d" % number).hexdigest()[:32] for number in range(3000)]
     rush = each(lambda at: [Wait(DAY), visit("/", *ids[at * 700 :][:1000])], 4)
@@ -392,7 +351,7 @@ def limits() -> Iterator[Case]:
     )
     last = Race(*say("ada", 2))
     yield Case("Two messages at the same moment", [*say("ada", 4), last, *say("ada")], ONE_STEP)
-    yield Case("A message needs a player", refused(*say(""), post("/chat")), BAD_INPUT)
+    yield Case("A message needs a player", spoiled(*say("ada")), BAD_INPUT)
     many = each(lambda at: say(f"p{at}"), 12)
     yield Case("Quiet players cost nothing", [*many, Wait(HOUR), *say("ada"), Stored(10)], EXPIRE)
 
@@ -423,8 +382,8 @@ def trending() -> Iterator[Case]:
     five, hour, _ = TRENDS
     old_and_new = steps(share("cod"), Wait(10 * MINUTE), share("eels"))
     yield Case("Two readers at once", [*old_and_new, Race(five, hour), Race(five, five)], SCRATCH)
-    wrong = refused(share(), share("cod", ""), share(*["cod"] * 1001))
-    wrong += refused(get("/trending", window="1y"), get("/trending", window="5m", n=0))
+    wrong = spoiled(share("cod")) + refused(get("/trending"), get("/trending", window="1y"))
+    wrong += refused(*(get("/trending", window="5m", n=n) for n in (0, 101, "x")))
     yield Case("A bad request changes nothing", [*wrong, TRENDS[0]], BAD_INPUT)
     news = share(*(f"story {at}" for at in range(30)))
     yield Case(
@@ -456,7 +415,7 @@ def unshares() -> Iterator[Case]:
         [twice, Race(take_back("cod"), share("cod")), *TRENDS],
         "The score may no longer be 0 when you remove the article. Remove by score, not by name.",
     )
-    wrong = refused(take_back(""), post("/unshares", article="cod"))
+    wrong = spoiled(take_back("cod"))
     yield Case("A bad request changes nothing", [twice, *wrong, TRENDS[0]], BAD_INPUT)
     old = [f"story {at}" for at in range(12)]
     yield Case(
@@ -497,10 +456,12 @@ def races() -> Iterator[Case]:
         "A hat costs points",
         [
             *steps(buy("ada", 1), score("ada"), ada, buy("ada", 101), buy("ada", 60).to(B)),
-            *steps(score("ada"), *WEEKS, buy("ada", -5).invalid()),
+            *steps(score("ada"), *WEEKS),
         ],
         "A purchase comes out of the all-time score only, and a refused one changes nothing.",
     )
+    wrong = spoiled(buy("ada", 5))
+    yield Case("A bad purchase changes nothing", [ada, *wrong, score("ada")], BAD_INPUT)
     yield Case(
         "The last point can be spent",
         [ada, buy("ada", 100), score("ada"), *WEEKS],
@@ -516,7 +477,7 @@ def races() -> Iterator[Case]:
     for write in writes():
         name, request = write.name, write.request
         yield write.case(f"Another write overlaps {name}", Race(request, write.rivals[0]), ONE_STEP)
-        for read in (read for read in write.reads if read.route.startswith("GET")):
+        for read in (read for read in write.reads if read.is_read):
             for race in (Race(read, request), Race(request, read)):
                 yield write.case(f"{read} overlaps {name}", race, ONE_MOMENT)
         yield write.case(f"Many writes overlap {name}", Contention(request, write.rivals), ONE_STEP)
@@ -551,19 +512,87 @@ def crashes() -> Iterator[Case]:
         killed, lost = ALL_OR_NOTHING, LOST_REPLY
         if "id" in write.request.fields:
             killed = lost = "The id and the points must be stored together, or not at all."
-        yield write.case(f"A worker dies during {write.name}", Fault(write.request, True), killed)
-        yield write.case(f"The reply to {write.name} is lost", Fault(write.request), lost)
+        kill = Fault(write.request, FaultKind.KILL_AFTER)
+        yield write.case(f"A worker dies during {write.name}", kill, killed)
+        lose = Fault(write.request, FaultKind.LOST_REPLY)
+        yield write.case(f"The reply to {write.name} is lost", lose, lost)
 
 
 @stage("Redis goes away")
 def outage() -> Iterator[Case]:
     run, advice = award("ada", 50), "Answer 503 at once. Do not wait, and do not make up an answer."
-    reads = [score("ada"), get("/top"), near("ada"), get("/active"), streak(7), TRENDS[0]]
-    reads += [get("/visitors", page="/"), get("/health")]
-    requests = [write.request for write in writes()] + reads
+    requests = [write.request for write in writes()] + EVERY_READ
     yield Case("Every route answers 503", [*map(RedisOutage, requests)], advice)
     yield Case(
         "It carries on when Redis is back",
         [award("ada", 5), *say("ada"), RedisOutage(run), score("ada"), run, *say("ada", 2), *WEEKS],
-        "A request that got 503 during the outage must not be queued and sent later.",
+        "A request that got 503 during the outage must not be queued, or reach a ledger.",
     )
+
+
+@stage("Redis is full")
+def full() -> Iterator[Case]:
+    advice = "A write that a full Redis refuses must get 503, and change nothing, now or later."
+    for write in writes():
+        reads = [RedisFull(read) for read in write.reads]
+        actions = [*write.before, RedisFull(write.request), *reads, *write.reads]
+        actions += [write.rivals[0], *write.reads]
+        yield Case(
+            f"Redis is full during {write.name}", actions, advice, optional_routes=OPTIONAL_ROUTES
+        )
+    actions = [RedisFull(get("/health")), RedisFull(award("zed", 5)), score("zed")]
+    yield Case("A full Redis is healthy, but takes no new player", actions, advice)
+
+
+@stage("Redis comes back empty")
+def ledger() -> Iterator[Case]:
+    empty, ada, boards = RedisEmptied(), score("ada"), [score("ada"), *WEEKS]
+    notice = "Each request to the boards must notice that Redis is behind the ledger, and catch up."
+    for read in [ada, get("/top"), near("ada")]:
+        actions = [*board(ada=50, bo=70), empty, read, empty, read.to(A)]
+        yield Case(f"{read} after a restart", actions, notice, optional_routes=OPTIONAL_ROUTES)
+    run = award("ada", 50)
+    for write in [award("ada", 5), buy("ada", 20)]:
+        yield Case(f"{write.route} after a restart", [run, empty, write, *boards], notice)
+    yield Case(
+        "Purchases and old weeks come back too",
+        [
+            *steps(run, award("bo", 30), Wait(2 * WEEK), award("ada", 5), award("cy", 9)),
+            *steps(Wait(WEEK), award("bo", 1), buy("cy", 9), buy("ada", 99), empty, *boards),
+        ],
+        "The ledger needs each award with its time, and each purchase that was allowed.",
+    )
+    yield Case(
+        "A retry after a restart counts once",
+        [run, run.to(B), empty, run, *boards, empty, *boards],
+        "The ids in Redis have gone too. The ledger must know which awards it has.",
+    )
+    yield Case(
+        "The board is rebuilt once, and in Redis",
+        [*CROWD, empty, ada, Stored(400, at_least=60), get("/top", n=3).within(10, 40)],
+        "Rebuild only when Redis is behind the ledger. After that, a read needs only Redis.",
+    )
+    two = board(ada=100, bo=120)
+    once = "Two workers can rebuild at once, or one can stop halfway. Apply each row exactly once."
+    for first, second in [(ada, get("/top")), (ada, run), (run, ada), (buy("ada", 70), run)]:
+        title = f"{first.route} and {second.route} overlap after a restart"
+        yield Case(title, [*two, empty, Race(first, second), *boards], once)
+    for kind in (FaultKind.LOST_REPLY, FaultKind.KILL_AFTER):
+        yield Case("A rebuild is interrupted", [*two, empty, Fault(ada, kind), *boards], once)
+    agree = "The ledger and Redis disagree. Write to the ledger first, and copy from it to Redis."
+    for write in writes()[:2]:
+        overlap = Race(write.request, buy("ada", 80))
+        for fault in [overlap, *(Fault(write.request, kind) for kind in FaultKind)]:
+            title = f"The ledger and Redis agree after a race or a fault in {write.name}"
+            yield Case(title, [*two, fault, *boards, empty, *boards], agree)
+    season = each(lambda _: [*board(ada=1, bo=2, cy=3), Wait(WEEK)], 12)
+    actions = [*season, empty, *boards, Wait(4 * WEEK), *boards, Stored(45)]
+    yield Case("Old weeks go away after a rebuild too", actions, EXPIRE)
+
+
+@stage("Launch day")
+def launch() -> Iterator[Case]:
+    advice = "Find the first answer that surprises you, and read the stage that covers it again."
+    for seed in range(1, 9):
+        history = Traffic(seed, empties_redis=seed > 5).history(60)
+        yield Case(f"Random traffic and faults, with seed {seed}", history, advice)

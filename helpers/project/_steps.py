@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from enum import Enum, auto
 from typing import Any, Self, TypeAlias
 from urllib.parse import quote, urlencode
 
@@ -29,6 +30,10 @@ class Request:
     max_commands: int | None = None
     #: The most values that Redis may send back, in all.
     max_values: int | None = None
+
+    @property
+    def is_read(self) -> bool:
+        return self.route.startswith("GET")
 
     def to(self, worker: int) -> Self:
         return replace(self, worker=worker)
@@ -62,6 +67,7 @@ class Stored:
     """Redis must now hold no more than this many items."""
 
     at_most: int
+    at_least: int = 0
 
 
 @dataclass(frozen=True)
@@ -70,6 +76,8 @@ class Race:
 
     first: Request
     second: Request
+    #: At which command. Without it, the test is run once for each.
+    at: int | None = None
 
 
 @dataclass(frozen=True)
@@ -80,12 +88,20 @@ class Contention:
     others: list[Request]
 
 
+class FaultKind(Enum):
+    LOST_REPLY = auto()
+    KILL_AFTER = auto()
+    KILL_BEFORE = auto()
+
+
 @dataclass(frozen=True)
 class Fault:
-    """One of worker A's commands runs, and then its reply is lost, or the worker is killed."""
+    """The reply to one of worker A's commands is lost, or A is killed before or after it runs."""
 
     request: Request
-    kills: bool = False
+    kind: FaultKind
+    #: At which command. Without it, the test is run once for each.
+    at: int | None = None
 
 
 @dataclass(frozen=True)
@@ -95,12 +111,25 @@ class RedisOutage:
     request: Request
 
 
-Action: TypeAlias = Request | Wait | Stored | Race | Contention | Fault | RedisOutage
+@dataclass(frozen=True)
+class RedisFull:
+    """Redis has reached its memory limit for this request, and has room again afterwards."""
+
+    request: Request
+
+
+@dataclass(frozen=True)
+class RedisEmptied:
+    """Redis restarts between two requests, and comes back with no data."""
+
+
+RedisFault: TypeAlias = RedisOutage | RedisFull | RedisEmptied
+Action: TypeAlias = Request | Wait | Stored | Race | Contention | Fault | RedisFault
 
 
 @dataclass(frozen=True)
 class Case:
-    """Starts on an empty Redis. One with a race or a fault is run once for each command."""
+    """One test. It starts with an empty Redis and an empty ledger."""
 
     title: str
     actions: list[Action]

@@ -55,21 +55,21 @@ def test_the_build_runs_once_even_if_a_stage_fails(tmp_path):
 
 
 def test_a_service_that_never_listens(tmp_path):
-    result = checked(service(tmp_path, SLEEP), 1, patience=1)
+    result = checked(service(tmp_path, SLEEP), 1, timeout=1)
     assert result.message == "`python app.py` was not listening after 3 s."
     assert survivors(tmp_path) == []
 
 
 def test_a_service_that_never_answers(tmp_path):
     deaf = "import socket; door = socket.create_server(('127.0.0.1', int(os.environ['PORT'])))\n"
-    result = checked(service(tmp_path, SIGN_IN + deaf + SLEEP), 1, patience=3)
+    result = checked(service(tmp_path, SIGN_IN + deaf + SLEEP), 1, timeout=3)
     assert result.message == "GET /health got no answer in 3 s."
     assert survivors(tmp_path) == []
 
 
 def test_a_script_that_never_ends(tmp_path):
     folder = patched(tmp_path, "boards.py", ("local receipt,", "while true do end local receipt,"))
-    result = checked(folder, 2, patience=5)
+    result = checked(folder, 2, timeout=5)
     assert (result.kind, result.passed) == ("hang", False)
     assert "Lua script" in result.advice
 

@@ -30,6 +30,7 @@ from helpers.classroom._projects.upload import newest_project, unpack
 from helpers.classroom._uploads import zip_bytes
 from helpers.project import (
     Checker,
+    Problem,
     ProjectError,
     Result,
     Stage,
@@ -109,7 +110,7 @@ class ProjectMarker:
                 results = list(self._results(folder))
             except ProjectError as error:
                 return Marks(Outcome.NOT_A_PROJECT, str(error))
-        if unsure := next((each for each in results if each.kind == "checker"), None):
+        if unsure := next((each for each in results if each.kind is Problem.CHECKER), None):
             reason = f"Stage {unsure.number}: {unsure.message} {unsure.advice}"
             return Marks(Outcome.GRADER_FAILURE, reason.strip())
         items = self._assignment.items
@@ -125,15 +126,15 @@ class ProjectMarker:
         with self._checker(folder) as checker:
             for stage in (MARKED_STAGES[number] for number in self._assignment.points):
                 result = never_started or self._check(checker, folder, stage)
-                if result.kind == "start" and not result.history:
+                if result.kind is Problem.START and not result.history:
                     never_started = result
                 yield replace(result, number=stage.number, title=stage.title)
-                if result.kind == "checker":
+                if result.kind is Problem.CHECKER:
                     return
 
     def _check(self, checker: Checker, folder: Path, stage: Stage) -> Result:
         result = checker.check(stage)
-        if result.kind == "checker" and find_server() and not self.cancelled.is_set():
+        if result.kind is Problem.CHECKER and find_server() and not self.cancelled.is_set():
             with self._checker(folder, real=True) as second:
                 return second.check(stage)
         return result

@@ -8,11 +8,14 @@ import threading
 import time
 from dataclasses import asdict
 from typing import Any
+from pathlib import Path
 
 import psutil
 
 from helpers.practice._judge import Server
 from helpers.project._checker.build import run_build
+from helpers.project._checker.data_folder import DataFolder
+from helpers.project._checker.history_run import Service
 from helpers.project._checker.proxy import Proxy
 from helpers.project._checker.stage_run import run_stage
 from helpers.project._checker.workers import Worker, end_marked, strays
@@ -25,9 +28,7 @@ _MAX_MEMORY_BYTES = 1_000_000_000
 
 def main() -> None:
     began, settings = time.time(), json.loads(sys.stdin.readline())
-    mark, folder, build, patience = (
-        settings[key] for key in ("mark", "folder", "build", "patience")
-    )
+    mark, folder, build, timeout = (settings[key] for key in ("mark", "folder", "build", "timeout"))
     # Results get the pipe to themselves: a print in a script goes to stderr.
     pipe = os.fdopen(os.dup(1), "w", encoding="utf-8")
     os.dup2(2, 1)
@@ -50,13 +51,16 @@ def main() -> None:
 
     for job in (listen, watch_memory):
         threading.Thread(target=job, daemon=True).start()
-    proxy = Proxy(Server(settings["port"]))
-    workers = [Worker(at, settings["start"], folder, proxy.open(at), mark) for at in (0, 1)]
+    proxy, data = Proxy(Server(settings["port"])), DataFolder(Path(settings["home"]).resolve())
+    workers = [
+        Worker(at, settings["start"], folder, proxy.open(at), mark, str(data.path)) for at in (0, 1)
+    ]
+    service = Service(proxy, workers, data, timeout)
     while "stage" in (message := wanted.get()):
         stage = [OPENING, *STAGES][message["stage"]]
-        result = run_build(stage, build, folder, mark, patience) if build else None
+        result = run_build(stage, build, folder, mark, timeout) if build else None
         if not result:
-            build, result = "", run_stage(stage, proxy, workers, patience, settings["explain"])
+            build, result = "", run_stage(stage, service, settings["explain"])
         reply = {"result": asdict(result), "strays": strays(mark, began), "build": build}
         send(reply)
     LiveGame(proxy, workers, patience, wanted, send).run()

@@ -6,16 +6,16 @@ import click
 
 from helpers.project._checker.answers import brief
 from helpers.project._checker.workers import Worker
-from helpers.project._result import CHECKER, Result
+from helpers.project._result import CHECKER, Problem, Result
 from helpers.project._stages import Stage
 
-_PATIENCES_TO_BUILD = 15
+_TIMEOUTS_TO_BUILD = 15
 _SHOWN_LOG_LINES = 40
 
 
-def run_build(stage: Stage, command: str, folder: str, mark: str, patience: float) -> Result | None:
+def run_build(stage: Stage, command: str, folder: str, mark: str, timeout: float) -> Result | None:
     """The stage's result if the build fails."""
-    process, seconds = Worker(CHECKER, command, folder, "", mark), _PATIENCES_TO_BUILD * patience
+    process, seconds = Worker(CHECKER, command, folder, "", mark), _TIMEOUTS_TO_BUILD * timeout
     process.start()
     deadline = time.monotonic() + seconds
     while (code := process.exit_code) is None and time.monotonic() < deadline:
@@ -30,7 +30,7 @@ def run_build(stage: Stage, command: str, folder: str, mark: str, patience: floa
         stage.title,
         passed=False,
         test="The service builds",
-        kind="start",
+        kind=Problem.START,
         message=f"`{command}` {problem}.",
         log="\n".join(f"build | {brief(click.unstyle(line))}" for line in lines),
     )

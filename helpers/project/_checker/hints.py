@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from helpers.project._checker.answers import NOT_A_BOOLEAN, NOT_A_LIST, NOT_A_NUMBER, NOT_JSON
-from helpers.project._checker.proxy import LOST, Sent, is_noscript
+from helpers.project._checker.proxy import LOST, Sent, is_error
 
 MIN_TIMEOUT = 5
 HUNG_UP = (
@@ -30,6 +30,18 @@ SENT_AGAIN = (
     "The command had run when its reply was lost, and your service sent it again. Answer 503 "
     f"instead. {CLIENT_RETRIES} In redis-py, r.transaction() retries too."
 )
+WROTE_WHEN_FULL = (
+    "Once a script has run any write, even a delete, a full Redis allows its later writes. Begin "
+    "the script with a #!lua line, and use allow-oom only where a script leaves nothing behind."
+)
+_READ_WHEN_FULL = (
+    "A full Redis refused a command of this read. It refuses to store a temporary key, and version "
+    "7.0 refuses everything inside MULTI. A script with the flag no-writes or allow-oom still runs."
+)
+_WRITE_WHEN_FULL = (
+    "Redis refused a command with an OOM error. Catch it, and answer 503. In a transaction, your "
+    "client may report it as EXECABORT."
+)
 _NOT_CAUGHT = "The connection to Redis failed. Catch your client's error, and answer 503."
 _NO_SCRIPT = "A Redis that has restarted has forgotten your scripts. Load them again on NOSCRIPT."
 _BY_STATUS = {
@@ -51,8 +63,10 @@ def hint_for(message: str, statuses: Sequence[int], sent: Sequence[Sent], is_cut
     """Empty if the cause cannot be seen. ``sent`` has the commands of the latest request."""
     if 500 in statuses and is_cut_off:
         return _NOT_CAUGHT
-    if max(statuses, default=0) >= 500 and sent and is_noscript(sent[-1].reply):
+    if max(statuses, default=0) >= 500 and sent and is_error(sent[-1].reply, "NOSCRIPT"):
         return _NO_SCRIPT
+    if any(is_error(each.reply, "OOM") for each in sent):
+        return _READ_WHEN_FULL if message.startswith("GET") else _WRITE_WHEN_FULL
     if 404 in statuses and not sent:
         return "The service answered 404 without asking Redis. Does it have this route?"
     found = [_BY_STATUS[status] for status in statuses if status in _BY_STATUS]

@@ -4,24 +4,28 @@ Nothing here waits for time to pass: a worker is held, cut off or killed at a nu
 """
 
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from helpers._system import Step
 from helpers.practice._judge import cost_of
 from helpers.project._checker.answers import HttpCall, brief, difference, shown
+from helpers.project._checker.data_folder import DataFolder
 from helpers.project._checker.hints import (
     CLIENT_RETRIES,
     GAVE_UP,
     SENT_AGAIN,
+    WROTE_WHEN_FULL,
     hint_for,
     repeats_lost_command,
 )
 from helpers.project._checker.proxy import Proxy, Sent, Trap
 from helpers.project._checker.workers import MAX_OUTPUT_BYTES, Worker
 from helpers.project._model import Answer, Game
-from helpers.project._result import CHECKER, NAMES, Usage
+from helpers.project._result import CHECKER, NAMES, Problem, Usage
 from helpers.project._steps import (
     MINUTE,
     A,
@@ -29,7 +33,10 @@ from helpers.project._steps import (
     B,
     Contention,
     Fault,
+    FaultKind,
     Race,
+    RedisEmptied,
+    RedisFull,
     RedisOutage,
     Request,
     Stored,
@@ -40,12 +47,22 @@ MAX_TRIES = 3
 _MAX_COMMANDS = 10_000
 # A worker that has sent this many in a race may be waiting for a lock that the held one has.
 _COMMANDS_BEFORE_RELEASE = 20
-_PATIENCES_TO_START = 3
+# One that has been silent for this long may be waiting for the held one's lock on the ledger.
+_SECONDS_BEFORE_RELEASE = 1
+_TIMEOUTS_TO_START = 3
+_RACE = "A request was held while another one ran"
 _HEALTH = Request("GET /health", {})
 
 
+class Service(NamedTuple):
+    proxy: Proxy
+    workers: Sequence[Worker]
+    data: DataFolder
+    timeout: float
+
+
 class Failure(Exception):
-    def __init__(self, kind: str, message: str, advice: str = "", route: str = "") -> None:
+    def __init__(self, kind: Problem, message: str, advice: str = "", route: str = "") -> None:
         self.kind, self.message, self.advice = kind, message, advice
         #: A shorter history must fail in the same way.
         self.sort = (kind, route, advice)
@@ -54,15 +71,19 @@ class Failure(Exception):
 class HistoryRun:
     """``at`` says at which of worker A's commands a race or a fault happens. At 0, none does."""
 
-    def __init__(self, proxy: Proxy, workers: Sequence[Worker], patience: float, at: int) -> None:
-        self._proxy, self._workers, self._patience, self.at = proxy, workers, patience, at
+    def __init__(self, service: Service, at: int) -> None:
+        self._proxy, self._workers, self._data, self._timeout = service
+        self.at = at
         #: Every state that the game can be in, given the answers so far.
         self._games = [Game()]
         self._now = self._mark = 0
         self.history: list[Step] = []
         #: The actions that were begun.
         self.actions: list[Action] = []
+        #: Whether worker A sent a command number ``at``, so that there may be a later one to try.
         self.has_struck = False
+        #: The races and faults that have happened.
+        self.faults: Counter[str] = Counter()
         #: Whether a request was answered with 200, and without a word to Redis.
         self.bypassed_redis = False
         self.failure: Failure | None = None
@@ -74,10 +95,11 @@ class HistoryRun:
     def run(self, actions: Sequence[Action], start: int) -> None:
         self._now = start
         try:
+            self._data.restore(self._workers)
+            self._empty_redis()  # A worker may compare Redis with its ledger when it starts.
             self._start_workers()
-            with self._proxy.lock:
-                self._proxy.server.reset()
-                self._proxy.server.now = start
+            self._data.save_initial(self._workers)
+            self._empty_redis()
             self._proxy.sent, self._mark = [], 0
             self._proxy.hung_up.clear()
             for worker in self._workers:
@@ -91,34 +113,52 @@ class HistoryRun:
         finally:
             self.sent = list(self._proxy.sent)
             self.logs = [worker.log() for worker in self._workers]
-            self._proxy.trap, self._proxy.is_away = None, False
+            self._proxy.trap, self._proxy.is_away, self._proxy.is_full = None, False, False
+
+    def _empty_redis(self) -> None:
+        with self._proxy.lock:
+            self._proxy.server.reset()
+            self._proxy.server.now = self._now
 
     def _perform(self, action: Action) -> None:
+        if not isinstance(action, Request | Wait):
+            self._start_workers()  # What a worker sends as it starts must not meet the fault.
         match action:
             case Request():
                 self._ask(action)
             case Wait(seconds):
                 self._wait(seconds)
-            case Stored(at_most):
-                self._weigh(at_most)
-            case Race(first, second):
-                self._race(first.to(A), second.to(B))
+            case Stored(at_most, at_least):
+                self._weigh(at_most, at_least)
+            case Race(first, second, at):
+                self._race(first.to(A), second.to(B), at)
             case Contention(request, others):
                 self._contend(request.to(A), others)
-            case Fault(request, kills):
-                self._fault(request.to(A), kills)
+            case Fault(request, kind, at):
+                before = self._now
+                self._fault(request.to(A), kind, at)
+                if at and self._now == before:
+                    self._wait(MINUTE)  # Later steps need the same time for every service.
             case RedisOutage(request):
                 self._outage(request)
+            case RedisFull(request):
+                self._full(request)
+            case RedisEmptied():
+                self._proxy.restart_empty()
+                self.faults["Redis came back empty"] += 1
+                self._remark("Redis restarts, and comes back empty")
+                self._recover(A)
+                self._recover(B)
 
     def _ask(self, request: Request) -> None:
         call = self._finish(self._send(request))
         sent = self._since(request.worker)
-        if call.answer and call.answer.status == 200 and not sent:
+        if call.answer and call.answer.status == 200 and not sent and not self._data.has_files:
             self.bypassed_redis = True
         self._judge(call)
         if request.route == _HEALTH.route and not sent:
             message = "GET /health said that all is well without asking Redis."
-            raise Failure("answer", message, "Send PING to the server at REDIS_URL.")
+            raise Failure(Problem.ANSWER, message, "Send PING to the server at REDIS_URL.")
         cost = cost_of(command for each in sent if each.counts for command in each.executed)
         for what, spent, budget in [
             ("commands", cost.commands, request.max_commands),
@@ -128,9 +168,9 @@ class HistoryRun:
             if budget is not None and spent > budget:
                 what = "values from Redis" if what == "values" else what
                 message = f"{request.route} took {spent:,} {what}, and the budget is {budget}."
-                raise Failure("budget", message, cost.note)
+                raise Failure(Problem.BUDGET, message, cost.note)
 
-    def _weigh(self, budget: int) -> None:
+    def _weigh(self, budget: int, least: int) -> None:
         items = self._proxy.items_stored()
         self.usage.append(Usage("Stored in Redis", "items", items.total(), budget))
         if items.total() > budget:
@@ -139,7 +179,10 @@ class HistoryRun:
                 for key, size in items.most_common(4)
             )
             message = f"Redis holds {items.total():,} items, and the budget is {budget}."
-            raise Failure("budget", f"{message} Keys: {len(items):,}, led by {largest}.")
+            raise Failure(Problem.BUDGET, f"{message} Keys: {len(items):,}, led by {largest}.")
+        if items.total() < least:
+            message = f"Redis holds {items.total():,} items, and the board alone needs {least}."
+            raise Failure(Problem.ANSWER, message, "Put the boards back into Redis.")
 
     def _wait(self, seconds: int) -> None:
         self._now += seconds
@@ -149,10 +192,11 @@ class HistoryRun:
             self.history.pop()
         self._remark(f"it is {self._time()}")
 
-    def _race(self, first: Request, second: Request) -> None:
-        trap, held = self._send_into_trap(first, loses_reply=False)
+    def _race(self, first: Request, second: Request, at: int | None) -> None:
+        trap, held = self._send_into_trap(first, at, loses_reply=False)
         try:
             if trap.is_sprung:
+                self.faults[_RACE] += 1
                 self.history.append(Step(A, brief(str(first)), f"held before {trap.command}"))
             else:
                 self._finish(held)
@@ -175,6 +219,7 @@ class HistoryRun:
                 if not trap.is_sprung:
                     break
                 self.history.append(Step(A, label, f"held before {trap.command}"))
+                self.faults[_RACE] += 1
                 label = "goes on"
                 call, is_prompt = self._interfere(other.to(B))
                 calls.append(call)
@@ -195,21 +240,35 @@ class HistoryRun:
     def _interfere(self, request: Request) -> tuple[HttpCall, bool]:
         """Send worker B a request while A is held. Also says whether B could answer it."""
         call = self._send(request)
-        self._until(lambda: call.is_done or len(self._since(B)) > _COMMANDS_BEFORE_RELEASE, call)
+        deadline = time.monotonic() + min(_SECONDS_BEFORE_RELEASE, self._timeout / 2)
+
+        def may_be_waiting() -> bool:
+            if len(self._since(B)) > _COMMANDS_BEFORE_RELEASE:
+                return True
+            return time.monotonic() > deadline and self._data.has_files
+
+        self._until(lambda: call.is_done or may_be_waiting(), call)
         if is_prompt := call.is_done:
             self._finish(call)
         return call, is_prompt
 
-    def _fault(self, request: Request, kills: bool) -> None:
-        trap, call = self._send_into_trap(request, loses_reply=True)
+    def _fault(self, request: Request, kind: FaultKind, at: int | None) -> None:
+        kills = kind is not FaultKind.LOST_REPLY
+        trap, call = self._send_into_trap(request, at, kind is not FaultKind.KILL_BEFORE)
         if trap.is_sprung and kills:
+            trap.drops_command = True
             self._workers[A].kill()
         trap.released.set()
         if not trap.is_sprung:
             self._judge(self._finish(call))
             return
-        what = "the worker is killed" if kills else "its reply is lost"
-        self.history.append(Step(A, brief(str(request)), f"{trap.command} runs, and {what}"))
+        self.faults["A worker was killed" if kills else "A reply from Redis was lost"] += 1
+        what = {
+            FaultKind.LOST_REPLY: f"{trap.command} runs, and its reply is lost",
+            FaultKind.KILL_AFTER: f"{trap.command} runs, and the worker is killed",
+            FaultKind.KILL_BEFORE: f"the worker is killed before {trap.command} runs",
+        }
+        self.history.append(Step(A, brief(str(request)), what[kind]))
         if not kills:
             answer = self._finish(call, "goes on").answer
             self._has_repeated_command = repeats_lost_command(self._since(A))
@@ -229,6 +288,7 @@ class HistoryRun:
 
     def _outage(self, request: Request) -> None:
         self._proxy.go_away()
+        self.faults["Redis was away"] += 1
         self._remark("Redis goes away")
         call = self._send(request)
 
@@ -239,15 +299,29 @@ class HistoryRun:
         if tries() > MAX_TRIES:
             self.history.append(Step(request.worker, brief(str(request)), "still trying"))
             message = f"{request.route} tried Redis more than {MAX_TRIES} times."
-            raise Failure("budget", message, CLIENT_RETRIES)
+            raise Failure(Problem.BUDGET, message, CLIENT_RETRIES)
         answer = self._finish(call).answer
         if answer and (wrong := difference(answer, Answer(503))):
             advice = hint_for(wrong, [answer.status], self._since(request.worker), is_cut_off=True)
-            raise Failure("answer", f"{request.route}: {wrong}.", advice, request.route)
+            raise Failure(Problem.ANSWER, f"{request.route}: {wrong}.", advice, request.route)
         self._proxy.come_back()
         self._remark("Redis is back, with its data but without its scripts")
         self._recover(A)
         self._recover(B)
+
+    def _full(self, request: Request) -> None:
+        before, self._proxy.is_full = self._proxy.items_stored(), True
+        self.faults["Redis was full"] += 1
+        self._remark("Redis is full")
+        call = self._finish(self._send(request))
+        if request.is_read or (call.answer and call.answer.status != 503):
+            self._judge(call)
+        if added := self._proxy.items_stored() - before:
+            key = brief(min(added).decode(errors="replace"), 60)
+            message = f"Redis was full, but {request.route} stored more in the key {key}."
+            raise Failure(Problem.ANSWER, message, WROTE_WHEN_FULL, request.route)
+        self._proxy.is_full = False
+        self._remark("Redis has room again")
 
     def _judge(self, *calls: HttpCall, is_cut_off: bool = False, advice: str = "") -> None:
         """Keep the states in which some order of these calls gives these answers.
@@ -289,7 +363,7 @@ class HistoryRun:
         advice = advice or hint_for(message, statuses, sent, is_cut_off)
         if not advice and self._has_repeated_command:
             advice = SENT_AGAIN
-        raise Failure("answer", message, advice, route)
+        raise Failure(Problem.ANSWER, message, advice, route)
 
     def _send(self, request: Request) -> HttpCall:
         if not self._workers[request.worker].is_started:
@@ -297,12 +371,14 @@ class HistoryRun:
         self._mark = len(self._proxy.sent)
         return HttpCall(request, self._workers[request.worker].port, self._now, self._proxy.news)
 
-    def _send_into_trap(self, request: Request, loses_reply: bool) -> tuple[Trap, HttpCall]:
-        trap = self._proxy.trap = Trap(A, self.at, loses_reply)
+    def _send_into_trap(
+        self, request: Request, at: int | None, loses_reply: bool
+    ) -> tuple[Trap, HttpCall]:
+        trap = self._proxy.trap = Trap(A, at if at and self.at else self.at, loses_reply)
         call = self._send(request)
         self._until(lambda: call.is_done or trap.is_sprung, call)
         self._proxy.trap = None
-        self.has_struck |= trap.is_sprung
+        self.has_struck |= trap.is_sprung and at is None
         return trap, call
 
     def _finish(self, call: HttpCall, label: str = "") -> HttpCall:
@@ -311,11 +387,11 @@ class HistoryRun:
         self.history.append(Step(worker, label, shown(call.answer) if call.answer else "no answer"))
         if not call.answer:
             message = f"{call.request.route} got no HTTP answer ({call.error})."
-            raise Failure("crash", message, "Did the worker stop? The log may say why.")
+            raise Failure(Problem.CRASH, message, "Did the worker stop? The log may say why.")
         return call
 
     def _until(self, has_happened: Callable[[], bool], call: HttpCall) -> None:
-        deadline, request = time.monotonic() + self._patience, call.request
+        deadline, request = time.monotonic() + self._timeout, call.request
         while True:
             self._proxy.news.clear()
             self._refuse_floods()
@@ -326,25 +402,25 @@ class HistoryRun:
                 advice = "Look for a loop that never ends."
                 break
             if time.monotonic() > deadline:
-                problem = f"got no answer in {self._patience:g} s."
+                problem = f"got no answer in {self._timeout:g} s."
                 advice = "What is the worker waiting for?"
                 if self._proxy.lock.locked():
                     advice = "Redis is still running a command. Does a Lua script loop for ever?"
                 break
             self._proxy.news.wait(0.02)
         self.history.append(Step(request.worker, brief(str(request)), "no answer"))
-        raise Failure("hang", f"{request.route} {problem}", advice)
+        raise Failure(Problem.HANG, f"{request.route} {problem}", advice)
 
     def _refuse_floods(self) -> None:
         if any(worker.has_flooded for worker in self._workers):
             message = f"The service printed more than {MAX_OUTPUT_BYTES // 10**6} MB."
-            raise Failure("flood", message, "Look for a print in a loop.")
+            raise Failure(Problem.FLOOD, message, "Look for a print in a loop.")
 
     def _start_workers(self) -> None:
         new = [worker for worker in self._workers if not worker.is_started]
         for worker in new:
             worker.start()
-        seconds = _PATIENCES_TO_START * self._patience
+        seconds = _TIMEOUTS_TO_START * self._timeout
         deadline = time.monotonic() + seconds
         for worker in new:
             while not worker.is_listening():
@@ -352,16 +428,20 @@ class HistoryRun:
                 if (code := worker.exit_code) is not None:
                     message = f"`{worker.command}` ended with exit code {code} before it listened."
                     advice = "It must stay in the foreground, and listen on the port in PORT."
-                    raise Failure("start", message, "The log should say why." if code else advice)
+                    raise Failure(
+                        Problem.START, message, "The log should say why." if code else advice
+                    )
                 if time.monotonic() > deadline:
                     message = f"`{worker.command}` was not listening after {seconds:g} s."
-                    raise Failure("start", message, "Listen on 127.0.0.1, at the port in PORT.")
+                    raise Failure(
+                        Problem.START, message, "Listen on 127.0.0.1, at the port in PORT."
+                    )
                 time.sleep(0.03)
             self._recover(worker.index, has_just_started=True)
 
     def _recover(self, worker: int, has_just_started: bool = False) -> None:
         """Give a client that connects in the background the time that it needs."""
-        deadline, mark = time.monotonic() + self._patience, len(self._proxy.sent)
+        deadline, mark = time.monotonic() + self._timeout, len(self._proxy.sent)
         while True:
             call = self._send(_HEALTH.to(worker))
             self._until(lambda: call.is_done, call)  # noqa: B023 (called within the pass)
@@ -369,11 +449,11 @@ class HistoryRun:
                 del self._proxy.sent[mark:]
                 return
             if time.monotonic() > deadline:
-                message = f"Redis is there, but after {self._patience:g} s {NAMES[worker]} still"
+                message = f"Redis is there, but after {self._timeout:g} s {NAMES[worker]} still"
                 message += " answers GET /health with 503."
                 if has_just_started:
-                    raise Failure("start", message, "Connect to the server at REDIS_URL.")
-                raise Failure("recovery", message, "Try Redis again with each new request.")
+                    raise Failure(Problem.START, message, "Connect to the server at REDIS_URL.")
+                raise Failure(Problem.RECOVERY, message, "Try Redis again with each new request.")
             time.sleep(0.05)
 
     def _has_asked_redis(self, call: HttpCall) -> bool:

@@ -20,6 +20,7 @@ from helpers._backends import (
     encode_resp3,
 )
 from helpers.practice._judge import Executed, MeteredSession, Server
+from helpers.project._checker.full import FullSession
 
 # Client libraries send these by themselves, when they connect or when a script is new.
 _HOUSEKEEPING = frozenset(b"CLIENT COMMAND FUNCTION HELLO INFO PING QUIT SCRIPT SELECT".split())
@@ -42,7 +43,7 @@ class Sent:
     @property
     def counts(self) -> bool:
         """Whether a budget is charged for it."""
-        return self.words[0].upper() not in _HOUSEKEEPING and not is_noscript(self.reply)
+        return self.words[0].upper() not in _HOUSEKEEPING and not is_error(self.reply, "NOSCRIPT")
 
 
 @dataclass
@@ -57,6 +58,8 @@ class Trap:
     loses_reply: bool
     #: Whether to count only the commands that run a transaction or a script.
     only_commits: bool = False
+    #: Whether the command is thrown away when the worker is released, because it has been killed.
+    drops_command: bool = False
     is_sprung: bool = False
     #: The name of the command that sprang it.
     command: str = ""
@@ -68,7 +71,7 @@ class Proxy:
         self.server = server
         self.sent: list[Sent] = []
         self.trap: Trap | None = None
-        self.is_away = False
+        self.is_away = self.is_full = False
         #: Set whenever there is something new to see.
         self.news = threading.Event()
         #: Set when a worker has closed a connection on which it was waiting for a reply.
@@ -102,6 +105,12 @@ class Proxy:
         with self.lock:
             return self._own.execute([b"DBSIZE"])
 
+    def restart_empty(self) -> None:
+        self.go_away()
+        with self.lock:
+            self._own.execute([b"FLUSHDB"])
+        self.come_back()
+
     def items_stored(self) -> Counter[bytes]:
         """Each key, plus its members. A string is an item for each kilobyte that it has begun."""
         sizes = {"zset": b"ZCARD", "set": b"SCARD", "hash": b"HLEN", "list": b"LLEN"}
@@ -119,7 +128,8 @@ class Proxy:
 
     def _serve(self, worker: int, client: RelayClient) -> None:
         write, in_multi = encode, False
-        with closing(self.server.session()) as session:
+        connection = FullSession(self.server.plain_session(), lambda: self.is_full)
+        with closing(self.server.session(connection)) as session:
             for words in client.commands():
                 reply = self._run(worker, words, session, in_multi)
                 name = words[0].upper()
@@ -143,10 +153,12 @@ class Proxy:
             trap = None
         if trap and not trap.loses_reply and trap.at == 1:
             self._spring(trap, name)
+            if trap.drops_command:
+                raise ConnectionError
         with self.lock:
             session.executed = []
             reply = _answer(words, session)
-        if trap and not is_noscript(reply):
+        if trap and not is_error(reply, "NOSCRIPT"):
             if trap.loses_reply and trap.at == 1:
                 self._record(worker, words, LOST)
                 self._spring(trap, name)
@@ -182,5 +194,5 @@ def _answer(words: list[bytes], session: MeteredSession) -> Any:
     return session.execute(words)
 
 
-def is_noscript(reply: Any) -> bool:
-    return isinstance(reply, Error) and reply.text.startswith("NOSCRIPT")
+def is_error(reply: Any, code: str) -> bool:
+    return isinstance(reply, Error) and reply.text.startswith(code)

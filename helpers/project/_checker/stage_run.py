@@ -1,6 +1,7 @@
 """Running a stage's tests, and cutting a failure down to the shortest history that shows it."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -10,58 +11,61 @@ from helpers._backends import format_command, format_reply
 from helpers._system import Step
 from helpers.project._checker.answers import brief
 from helpers.project._checker.hints import HUNG_UP, IN_PROCESS, WITHOUT_FAULT
-from helpers.project._checker.history_run import HistoryRun
-from helpers.project._checker.proxy import Proxy, Sent
+from helpers.project._checker.history_run import HistoryRun, Service
+from helpers.project._checker.proxy import Sent
 from helpers.project._checker.workers import Worker
 from helpers.project._model import NotInContract
-from helpers.project._result import CHECKER, NAMES, Result, Usage
+from helpers.project._result import CHECKER, NAMES, Problem, Result, Usage
 from helpers.project._stages import Stage
-from helpers.project._steps import Action, Case, Fault, Race
+from helpers.project._steps import Action, Case, Fault, Race, RedisFault
 
 _MAX_STRIKES = 20
-_MAX_REPLAYS = 80
+_MAX_REPLAYS = 150
 _SHOWN_STEPS, _SHOWN_LOG_LINES = 24, 20
 _LIBRARY_FRAME = re.compile(r'^  File ".*site-packages.*\n(?:    .*\n)*', re.MULTILINE)
 # The proxy sees that a worker has hung up only when it has the reply to send.
 _HANG_UP_SECONDS = 0.3
 
 
-def run_stage(
-    stage: Stage, proxy: Proxy, workers: Sequence[Worker], patience: float, explain: bool
-) -> Result:
+def run_stage(stage: Stage, service: Service, explain: bool) -> Result:
+    proxy = service.proxy
+
     def run(case: Case, actions: Sequence[Action], at: int) -> HistoryRun:
-        attempt = HistoryRun(proxy, workers, patience, at)
+        attempt = HistoryRun(service, at)
         attempt.run(actions, case.start)
         return attempt
 
     def explained(case: Case, attempt: HistoryRun) -> Result:
         assert attempt.failure
-        if attempt.failure.kind == "answer":
+        if attempt.failure.kind is Problem.ANSWER:
             if proxy.hung_up.wait(_HANG_UP_SECONDS):
                 attempt.failure.advice = HUNG_UP
                 return _failed(stage, case, attempt, proxy.server.limit_met)
-            if attempt.has_struck:
+            if any(isinstance(action, Race | Fault) for action in attempt.actions):
                 calm = run(case, case.actions, 0)
-                if calm.failure and calm.failure.kind == "answer":
+                if calm.failure and calm.failure.kind is Problem.ANSWER:
                     attempt = calm
-            if not attempt.has_struck and any(isinstance(a, Race | Fault) for a in case.actions):
+            if explain and not attempt.bypassed_redis:
+                attempt = _shortest(attempt, case, run, service.workers)
+            has_faults = any(isinstance(each, Race | Fault | RedisFault) for each in case.actions)
+            if has_faults and not attempt.faults:
                 case = replace(case, advice=WITHOUT_FAULT)
             elif case.has_budget:
                 case = replace(case, advice="")  # It is about the budget.
-            if explain and not attempt.bypassed_redis:
-                attempt = _shortest(attempt, case, run, workers)
         return _failed(stage, case, attempt, proxy.server.limit_met)
 
     usage: list[Usage] = []
+    faults: Counter[str] = Counter()
     for case in stage.cases:
         for at in range(1, _MAX_STRIKES + 1):
             attempt = run(case, case.actions, at)
             if attempt.failure and attempt.missing_route not in case.optional_routes:
                 return explained(case, attempt)
             usage += attempt.usage
+            faults += attempt.faults
             if not attempt.has_struck:
                 break
-    return Result(stage.number, stage.title, passed=True, usage=_highest(usage))
+    return Result(stage.number, stage.title, True, usage=_highest(usage), faults=dict(faults))
 
 
 def _highest(usage: list[Usage]) -> list[Usage]:
@@ -98,7 +102,7 @@ def _shortest(
                 continue
             if fails_alike(attempt):
                 best = attempt
-            elif attempt.failure and attempt.failure.kind != "answer":
+            elif attempt.failure and attempt.failure.kind is not Problem.ANSWER:
                 return first  # A worker may be stuck now.
             else:
                 at += size
@@ -118,10 +122,10 @@ def _failed(stage: Stage, case: Case, attempt: HistoryRun, limit_met: str) -> Re
     assert failure
     kind, advice = failure.kind, failure.advice or case.advice
     if limit_met:
-        kind = "checker"
+        kind = Problem.CHECKER
         advice = f"Your service may be right, but {limit_met}. Check it with --redis local."
     elif (
-        kind == "answer"
+        kind is Problem.ANSWER
         and attempt.bypassed_redis
         and (attempt.missing_route or not failure.advice)
     ):

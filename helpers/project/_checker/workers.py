@@ -25,7 +25,9 @@ _TIME_ZONE = "Asia/Tokyo" if Path("/usr/share/zoneinfo/Asia/Tokyo").exists() els
 
 
 class Worker:
-    def __init__(self, index: int, command: str, folder: str, redis_url: str, mark: str) -> None:
+    def __init__(
+        self, index: int, command: str, folder: str, redis_url: str, mark: str, data: str = ""
+    ) -> None:
         self.index, self.command, self.port = index, command, 0
         self._folder, self._mark = folder, f"{mark}-{index}"
         self._process: subprocess.Popen[bytes] | None = None
@@ -35,6 +37,7 @@ class Worker:
             # So that `python` is the course's, which has Flask and redis-py.
             "PATH": os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]),
             "REDIS_URL": redis_url,
+            "DATA_DIR": data,
             "PYTHONUNBUFFERED": "1",
             "PYTHONUTF8": "1",
             # A service that reads local time then fails on every machine, and not only on some.
@@ -72,6 +75,17 @@ class Worker:
         with suppress(OSError), socket.create_connection((LOOPBACK, self.port), timeout=1):
             return True
         return False
+
+    def has_open_file_in(self, folder: Path) -> bool:
+        if self._process is None:
+            return False
+        try:
+            shell = psutil.Process(self._process.pid)
+            processes = [shell, *shell.children(recursive=True)]
+            files = [Path(file.path) for process in processes for file in process.open_files()]
+        except psutil.Error:
+            return True  # One has just ended. The caller restarts the workers, which is safe.
+        return any(file.is_relative_to(folder) for file in files)
 
     def kill(self) -> None:
         if self._process:

@@ -44,7 +44,7 @@ class Server:
             self._real.clock = lambda: self.now
             self._r = self._pooled = self._real.client(decode_responses=False)
             self._r.function_flush()  # They are left from another answer.
-        self._compiler = self._plain_session()
+        self._compiler = self.plain_session()
 
     @property
     def limit_met(self) -> str:
@@ -70,11 +70,11 @@ class Server:
         self.executed = self._connections[connection].executed
         return reply
 
-    def session(self) -> MeteredSession:
+    def session(self, plain: Session | None = None) -> MeteredSession:
         """A connection on this clock that refuses nothing, and whose replies are the wire's."""
-        return MeteredSession(self._plain_session(), self._compiler, self.lua)
+        return MeteredSession(plain or self.plain_session(), self._compiler, self.lua)
 
-    def _plain_session(self) -> Session:
+    def plain_session(self) -> Session:
         return self._real.session() if self.is_real else self._embedded.session()
 
     def disconnect(self, connections: Collection[Hashable]) -> None:

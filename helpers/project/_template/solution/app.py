@@ -1,4 +1,4 @@
-"""The backend of Puffin Dash. A worker keeps nothing of its own: all that it knows is in Redis."""
+"""The backend of Puffin Dash. A worker keeps nothing in its own memory."""
 
 import os
 
@@ -24,6 +24,7 @@ def health() -> Json:
 
 @app.errorhandler(redis.ConnectionError)
 @app.errorhandler(redis.TimeoutError)
+@app.errorhandler(redis.exceptions.NoScriptError)  # Redis restarted during a pipeline.
 def redis_is_away(error: Exception) -> tuple[Json, int]:
     """The command may or may not have run. 503 tells the caller that we do not know."""
     return {"error": "Redis did not answer"}, 503

@@ -12,7 +12,8 @@ routes = Blueprint("chat", __name__)
 LIMIT = 5
 
 # Returns the messages that remain, and the seconds to wait. Those are 0 if this one may go.
-ADMIT = r.register_script("""
+# Without the #!lua line, a full Redis would allow the ZADD, because it follows another write.
+ADMIT = r.register_script("""#!lua
 local log, message = KEYS[1], ARGV[4]
 local now, limit, window = tonumber(ARGV[1]), tonumber(ARGV[2]), tonumber(ARGV[3])
 redis.call('ZREMRANGEBYSCORE', log, '-inf', now - window)

@@ -10,6 +10,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 MINUTE, HOUR, DAY, WEEK = 60, 3600, 86_400, 604_800
+ALL_TIME = "board:all"
 Json = dict[str, Any]
 
 # No retries: a command whose reply was lost may have run, and must not run twice.
@@ -20,6 +21,15 @@ r = redis.Redis.from_url(
 
 def now() -> int:
     return int(request.headers.get("X-Now", time.time()))
+
+
+def week_of(moment: int) -> int:
+    """When its week began. Weeks run on from the first Monday of 1970, and ignore New Year."""
+    return moment - (moment - 4 * DAY) % WEEK
+
+
+def weekly(moment: int) -> str:
+    return f"board:week:{week_of(moment)}"
 
 
 def field(name: str) -> Any:

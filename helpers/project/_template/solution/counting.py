@@ -11,6 +11,15 @@ routes = Blueprint("counting", __name__)
 LAST_ACCOUNT = 99_999
 LONGEST_STREAK = 30
 
+# No other request can see the scratch key. Nothing is left behind, so a full Redis may run this.
+COUNT_UNION = r.register_script("""#!lua flags=allow-oom
+local scratch = KEYS[1]
+redis.call('BITOP', 'OR', scratch, unpack(KEYS, 2))
+local count = redis.call('BITCOUNT', scratch)
+redis.call('DEL', scratch)
+return count
+""")
+
 
 def last_days(count: int) -> list[int]:
     """Today first. A day is a number, counted from 1970 in UTC."""
@@ -28,14 +37,13 @@ def check_in() -> Json:
 @routes.get("/active")
 def active() -> Json:
     keys = [f"checkins:{day}" for day in last_days(query_number("days", 1, 1, 7))]
-    # In a transaction, no other request can touch the scratch key.
-    pipe = r.pipeline().bitop("OR", "scratch", *keys).bitcount("scratch").delete("scratch")
-    return {"accounts": pipe.execute()[1]}
+    return {"accounts": COUNT_UNION(["scratch", *keys])}
 
 
 @routes.get("/accounts/<int:account>/streak")
 def streak(account: int) -> Json:
-    pipe = r.pipeline()
+    # A full Redis may refuse a transaction. None is needed, because only today's bit can change.
+    pipe = r.pipeline(transaction=False)
     for day in last_days(LONGEST_STREAK + 1):
         pipe.getbit(f"checkins:{day}", whole(account, 0, LAST_ACCOUNT))
     came = pipe.execute()

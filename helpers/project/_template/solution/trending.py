@@ -13,6 +13,15 @@ routes = Blueprint("trending", __name__)
 WINDOWS = {"5m": (MINUTE, 5), "1h": (MINUTE, 60), "24h": (HOUR, 24)}
 LIFETIMES = {MINUTE: HOUR, HOUR: 24 * HOUR}
 
+# No other request can see the scratch key. Nothing is left behind, so a full Redis may run this.
+TOP_OF_SUM = r.register_script("""#!lua flags=allow-oom
+local scratch, n = KEYS[1], tonumber(ARGV[1])
+redis.call('ZUNIONSTORE', scratch, #KEYS - 1, unpack(KEYS, 2))
+local rows = redis.call('ZREVRANGE', scratch, 0, n - 1, 'WITHSCORES')
+redis.call('DEL', scratch)
+return rows
+""")
+
 
 def bucket(width: int, moment: int) -> str:
     return f"shares:{width}:{moment // width}"
@@ -52,6 +61,6 @@ def trending() -> Json:
         abort(400, "window is 5m, 1h or 24h")
     width, count = WINDOWS[window]
     keys = [bucket(width, now() - ago * width) for ago in range(count)]
-    pipe = r.pipeline().zunionstore("scratch", keys)
-    _, best, _ = pipe.zrevrange("scratch", 0, n - 1, withscores=True).delete("scratch").execute()
+    rows = TOP_OF_SUM(["scratch", *keys], [n])
+    best = zip(rows[::2], rows[1::2], strict=True)
     return {"articles": [{"article": name, "shares": int(shares)} for name, shares in best]}

@@ -310,4 +310,4 @@ components:
                     rank: {type: integer, minimum: 1}
     Bad: {description: The request breaks the contract. Nothing has changed.}
     Stranger: {description: The player has never had an award.}
-    Away: {description: Redis did not answer, or is full. The request took effect once or not at all (stage 16).}
+    Away: {description: Redis did not answer, or is full. The request took effect once or not at all (stages 15 to 17).}
