@@ -1,5 +1,7 @@
 """The final project, assigned and graded."""
 
+import re
+
 import pytest
 
 from helpers.project import STAGES, Checker, Result, project_files
@@ -58,7 +60,7 @@ def test_dot_files_a_missing_library_and_a_disguised_solution(tmp_path):
     keeping_score("assign", "project/2=2.5", "--out", tmp_path / "final")
     desk = Desk(tmp_path / "final", tmp_path / "desk")
     disguised = {
-        name: b"# Mine\n" + text.replace(b"pipe", b"p") if name.endswith(".py") else text
+        name: b"# Mine\n" + re.sub(rb"\bpipe\b", b"p", text) if name.endswith(".py") else text
         for name, text in project().items()
     }
     disguised["app.py"] = b"open('.env'); open('.config/a')\n" + disguised["app.py"]

@@ -68,7 +68,7 @@ def test_a_service_that_never_answers(tmp_path):
 
 
 def test_a_script_that_never_ends(tmp_path):
-    folder = patched(tmp_path, "boards.py", ("local receipt,", "while true do end local receipt,"))
+    folder = patched(tmp_path, "local receipt,", "while true do end local receipt,")
     result = checked(folder, 2, timeout=5)
     assert (result.kind, result.passed) == ("hang", False)
     assert "Lua script" in result.advice
@@ -88,7 +88,7 @@ def test_children_that_were_cut_loose_are_ended(tmp_path):
         "subprocess.run('sleep 600 & touch $!.pid', shell=True, start_new_session=True)\n"
         "app = Flask("
     )
-    patched(tmp_path, "app.py", ("app = Flask(", loose))
+    patched(tmp_path, "app = Flask(", loose)
     assert "left processes behind" in keeping_score("project", "check", tmp_path, "--stage", 1)
     assert survivors(tmp_path) == []
 

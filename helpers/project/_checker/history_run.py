@@ -168,7 +168,7 @@ class HistoryRun:
             if budget is not None and spent > budget:
                 what = "values from Redis" if what == "values" else what
                 message = f"{request.route} took {spent:,} {what}, and the budget is {budget}."
-                raise Failure(Problem.BUDGET, message, cost.note)
+                raise Failure(Problem.BUDGET, f"{message} {cost.note}".strip())
 
     def _weigh(self, budget: int, least: int) -> None:
         items = self._proxy.items_stored()
