@@ -7,8 +7,8 @@ import sys
 import threading
 import time
 from dataclasses import asdict
-from typing import Any
 from pathlib import Path
+from typing import Any
 
 import psutil
 
@@ -63,7 +63,7 @@ def main() -> None:
             build, result = "", run_stage(stage, service, settings["explain"])
         reply = {"result": asdict(result), "strays": strays(mark, began), "build": build}
         send(reply)
-    LiveGame(proxy, workers, patience, wanted, send).run()
+    LiveGame(proxy, workers, timeout, wanted, send).run()
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ from helpers.project._checker.stage_run import own_lines
 from helpers.project._checker.workers import Worker
 from helpers.project._play import traffic
 from helpers.project._play.audit import Audit
-from helpers.project._stages import award
+from helpers.project._requests import award
 from helpers.project._steps import MINUTE, A, B, Request
 
 _ROUND_SECONDS, _GAME_SECONDS_PER_ROUND = 0.5, 30

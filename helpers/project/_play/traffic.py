@@ -3,7 +3,8 @@
 import random
 
 from helpers.lab import story
-from helpers.project._stages import Stage, award, check_in, get, share, visit
+from helpers.project._requests import award, check_in, get, share, visit
+from helpers.project._stages import Stage
 from helpers.project._steps import A, B, Case, Request, moment
 
 #: A Sunday night, so that a new week starts soon.
