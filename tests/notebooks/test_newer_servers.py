@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from helpers._backends.real import RealDatabase
+from helpers._backends import RealDatabase
 from helpers._system import lessons
 from helpers.cli._notebooks import read_notebook
 from helpers.lab._magic import Console
