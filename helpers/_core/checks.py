@@ -48,9 +48,12 @@ def whole(argument: str, value: object, low: int = 0, high: int = EXACT_LIMIT - 
 
 def number(argument: str, value: object) -> int | float:
     """Accept an int or a float that is smaller in size than 2**53."""
-    if isinstance(value, bool) or not isinstance(value, Real):
+    if type(value) is int or type(value) is float:  # isinstance is slow on Real and Integral
+        plain = value
+    elif isinstance(value, bool) or not isinstance(value, Real):
         raise TypeError(f"{argument} must be a number, not {type(value).__name__}")
-    plain = int(value) if isinstance(value, Integral) else float(value)
+    else:
+        plain = int(value) if isinstance(value, Integral) else float(value)
     if abs(plain) >= EXACT_LIMIT or math.isnan(plain):
         raise ValueError(f"{argument} must be a number smaller in size than 2**53, not {plain}")
     return plain

@@ -1,6 +1,5 @@
 -- A prelude. It refuses a write whose `tz` or `keep_days` differs from the name's first.
 
--- The error reply for a write to return if the name has other options, or else nil.
 -- `keep` is in seconds (0: for ever), and `key` is about to be written.
 local function claim_days(record, options, keep, key)
   local recorded = redis.call('GET', record)
@@ -12,8 +11,8 @@ local function claim_days(record, options, keep, key)
     end
   end
   if recorded and recorded ~= options then
-    return redis.error_reply('REFUSED this name is in use with ' .. recorded .. ', not ' .. options
-      .. '. Use the same options or another name, or call take_over()')
+    error('REFUSED this name is in use with ' .. recorded .. ', not ' .. options
+      .. '. Use the same options or another name, or call take_over()', 0)
   end
   if keep > 0 then
     redis.call('SET', record, options, 'EX', string.format('%.0f', keep + 3600))

@@ -14,7 +14,7 @@ from .client import Client
 from .sending import send, send_async
 
 _LINE_OF_SCRIPT = re.compile(r'(?:@?user_script|\[string "<python>"\]):(\d+)')
-# After error() rather than return, the server adds where the script stopped.
+# After our own message, the server adds where the script stopped.
 _OUR_ERROR = re.compile(r"(REFUSED|LOST) (.*?)(?: script: |$)", re.MULTILINE)
 
 #: The prelude with which a script notices an evicted key.

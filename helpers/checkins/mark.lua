@@ -5,8 +5,7 @@
 -- Reply: how many of the bits were clear.
 -- From the preludes: claim_days, check_index, find_shard, record_key.
 local manifest, index, keep = KEYS[2], KEYS[3], tonumber(ARGV[2]) * 1000
-local refusal = claim_days(KEYS[1], ARGV[1], tonumber(ARGV[2]), index)
-if refusal then return refusal end
+claim_days(KEYS[1], ARGV[1], tonumber(ARGV[2]), index)
 
 -- Writing to a lost key would make it again and hide the loss, so look at them all first.
 check_index(index)

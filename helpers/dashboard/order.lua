@@ -7,8 +7,7 @@
 -- From the preludes: claim_days, check_key, record_key.
 local manifest, counter, had_ids, ids = unpack(KEYS, 2, 5)
 local keep, keep_ids, order_id = unpack(ARGV, 2, 4)
-local refusal = claim_days(KEYS[1], ARGV[1], tonumber(keep), counter)
-if refusal then return refusal end
+claim_days(KEYS[1], ARGV[1], tonumber(keep), counter)
 
 check_key(manifest, counter)
 if order_id ~= '' then

@@ -18,7 +18,6 @@ from ._merging import merge
 from ._store import (
     MAX_ENTRIES,
     TIES,
-    Change,
     Changes,
     Kind,
     Store,
@@ -97,14 +96,14 @@ class Leaderboard(Caller[AnyClient]):
     @blocking_or_async
     async def set(self, member: Id, score: float, *, second: float | None = None) -> int | float:
         """Give the member this score, whatever it had."""
-        rows = self._store.checked_rows("set", [Change(member, score, second=second)])
-        return (await self._store.set("set", rows))[0]
+        row = self._store.checked_row("set", member, score, second=second)
+        return (await self._store.set("set", [row]))[0]
 
     @blocking_or_async
     async def best(self, member: Id, score: float, *, second: float | None = None) -> int | float:
         """Keep the better of this score and the member's old one."""
-        rows = self._store.checked_rows("best", [Change(member, score, second=second)])
-        return (await self._store.set("best", rows))[0]
+        row = self._store.checked_row("best", member, score, second=second)
+        return (await self._store.set("best", [row]))[0]
 
     @blocking_or_async
     async def add(
@@ -116,7 +115,8 @@ class Leaderboard(Caller[AnyClient]):
         second: float | None = None,
     ) -> int | float:
         """Add points, starting from 0. An ``event_id`` counts once for each member."""
-        return (await self._store.add([Change(member, points, event_id, second)]))[0]
+        row = self._store.checked_row("add", member, points, event_id, second)
+        return (await self._store.add([row]))[0]
 
     @blocking_or_async
     async def remove(self, *members: Id) -> int:
@@ -173,7 +173,7 @@ class Leaderboard(Caller[AnyClient]):
     @blocking_or_async
     async def add_many(self, changes: Changes) -> list[int | float]:
         """``add`` for up to 250 rows. All of them are applied, or none."""
-        return await self._store.add(changes)
+        return await self._store.add(self._store.checked_rows("add", changes))
 
     @blocking_or_async
     async def after(self, cursor: str | None, size: int) -> Page:

@@ -96,9 +96,14 @@ class Store(Caller):
         return Keys(*(key("board", (self.group,), *self.path, part) for part in Keys._fields))
 
     @cached_property
-    def read_keys(self) -> tuple[str, ...]:
+    def encoded_keys(self) -> tuple[bytes, ...]:
+        """redis-py sends bytes quickest."""
+        return tuple(map(self.r.get_encoder().encode, self.keys))
+
+    @cached_property
+    def read_keys(self) -> tuple[Any, ...]:
         """Most reads need neither data nor events, and each key takes time to send."""
-        return (*self.keys[:4], *self.kind.manifest)
+        return (*self.encoded_keys[:4], *self.kind.manifest)
 
     @cached_property
     def options(self) -> str:
@@ -109,7 +114,7 @@ class Store(Caller):
     def title(self) -> str:
         return f"board {' '.join(self.path)!r}"
 
-    async def run(self, script: Script, keys: Sequence[str], *args: object) -> Any:
+    async def run(self, script: Script, keys: Sequence[Any], *args: object) -> Any:
         try:
             return await self._script(script, keys, (self.options, *args))
         except ValueError as refusal:
@@ -119,14 +124,13 @@ class Store(Caller):
 
     async def write(self, script: Script, *args: object, also: Sequence[str] = ()) -> Any:
         kind = self.kind
-        keys = (*self.keys, *also, *kind.record, *kind.manifest)
+        keys = (*self.encoded_keys, *also, *kind.record, *kind.manifest)
         reply = await self.run(script, keys, kind.ttl(), kind.text, *args)
         if kind.text == "draft":
             self.draft_writes += 1
         return reply
 
-    async def add(self, changes: Changes) -> list[int | float]:
-        rows = self.checked_rows("add", changes)
+    async def add(self, rows: Sequence[Row]) -> list[int | float]:
         if len(rows) > MAX_WRITES:  # a later step could overflow after an earlier one was written
             raise ValueError(f"changes may hold at most {MAX_WRITES} rows, not {len(rows):,}")
         if not rows:
@@ -176,12 +180,11 @@ class Store(Caller):
         rows = changes.items() if isinstance(changes, Mapping) else changes
         if not isinstance(rows, Iterable):
             raise TypeError(f"changes must be a mapping or an iterable, not {type(rows).__name__}")
-        return [self._checked_row(verb, row) for row in rows]
+        return [self.checked_row(verb, *_as_change(row)) for row in rows]
 
-    def _checked_row(self, verb: str, row: object) -> Row:
-        if not isinstance(row, tuple | list) or not 2 <= len(row) <= len(Change._fields):
-            raise TypeError(f"changes must hold (member, value) pairs or Change rows: {row!r:.60}")
-        member, value, event_id, second = Change(*row)
+    def checked_row(
+        self, verb: str, member: Id, value: float, event_id: object = None, second: object = None
+    ) -> Row:
         if event_id is not None and verb != "add":
             raise ValueError(f"event_id is for add, not {verb}")
         if second is not None and self.ties not in SECOND_FIELD:
@@ -245,6 +248,12 @@ class Store(Caller):
     @property
     def _direction(self) -> int:
         return 1 if self.ties == f"second_{self.order}" else -1
+
+
+def _as_change(row: object) -> Sequence[Any]:
+    if not isinstance(row, tuple | list) or not 2 <= len(row) <= len(Change._fields):
+        raise TypeError(f"changes must hold (member, value) pairs or Change rows: {row!r:.60}")
+    return row
 
 
 def checked_members(members: Iterable[Id]) -> list[str]:

@@ -5,17 +5,16 @@
 -- ARGV: options, TTL, kind, now, horizon, and 1 if the events are older than the horizon;
 --   then member, points, event id and prefix for each row.
 -- Reply: the member's score after each row.
--- From the preludes: meta, scores, events, manifest, LIMIT, refuse, find, exact, microseconds, put,
+-- From the preludes: meta, events, manifest, ties, LIMIT, refuse, find, exact, microseconds, put,
 -- next_prefix, update_levels, check_key, check_events, record_events, check_season_options,
 -- finish_write.
-local refusal = check_season_options()
-if refusal then return refusal end
-local now, horizon = microseconds(ARGV[4]), tonumber(ARGV[5])
-local may_be_forgotten = ARGV[6] == '1'
-  and tonumber(redis.call('HGET', meta, 'forgets_from') or now + 1) <= now
+check_season_options()
+local horizon = tonumber(ARGV[5])
+local now = ties == 'earliest' and microseconds(ARGV[4]) -- Otherwise only an event id needs it.
 
 -- An id counts once for each member. One that is stored with no member stands for them all.
 local function was_counted(event, id)
+  now = now or microseconds(ARGV[4])
   for i = 6, manifest and #KEYS - 2 or 6 do
     for _, forget_at in ipairs(redis.call('ZMSCORE', KEYS[i], event, id)) do
       if forget_at and tonumber(forget_at) > now then return true end
@@ -23,37 +22,38 @@ local function was_counted(event, id)
     if manifest then check_key(manifest, KEYS[i]) end
   end
   check_events(now)
+  if ARGV[6] == '1' and tonumber(redis.call('HGET', meta, 'forgets_from') or now + 1) <= now then
+    refuse('the event is older than the horizon, so a repeat cannot be recognised. '
+      .. 'If it is new, send it without an event_id')
+  end
   return false
 end
 
 -- Redis does not undo a script that fails, so look at every row before the first write.
-local awards, results, totals, new_events = {}, {}, {}, {}
+local awards, results, score_of, prefix_of, new_events = {}, {}, {}, {}, {}
 for i = 7, #ARGV, 4 do
-  local member, points, id, given = ARGV[i], tonumber(ARGV[i + 1]), ARGV[i + 2], ARGV[i + 3]
+  local member, points, id, given = ARGV[i], ARGV[i + 1], ARGV[i + 2], ARGV[i + 3]
   local event = id ~= '' and '\0' .. #member .. ':' .. member .. id
-  totals[member] = totals[member] or tonumber(find(member) or 0)
+  if score_of[member] == nil then score_of[member], prefix_of[member] = find(member) end
   if not (event and (new_events[event] or was_counted(event, id))) then
-    if event and may_be_forgotten then
-      return refuse('the event is older than the horizon, so a repeat cannot be recognised. '
-        .. 'If it is new, send it without an event_id')
+    local old = score_of[member]
+    local total = (old or 0) + points
+    if math.abs(total) >= LIMIT then
+      refuse('these points would take a score to 2**53 in size or more')
     end
-    totals[member] = totals[member] + points
-    if math.abs(totals[member]) >= LIMIT then
-      return refuse('these points would take a score to 2**53 in size or more')
-    end
-    awards[#awards + 1] = {member, points, given}
+    score_of[member] = exact(total)
+    awards[#awards + 1] = {member, old, score_of[member], given}
     if event then new_events[event] = true end
   end
-  results[#results + 1] = exact(totals[member])
+  results[#results + 1] = score_of[member] or 0
 end
 
 for _, award in ipairs(awards) do
-  local member, points, given = unpack(award)
-  local old, old_prefix = find(member)
-  local prefix = next_prefix(old and old_prefix, old and old + points == old + 0, given, now)
-  if prefix ~= old_prefix then put(member, old or 0, prefix, old_prefix) end
-  local new = redis.call('ZINCRBY', scores, exact(points), prefix .. member)
-  update_levels(old, exact(tonumber(new)))
+  local member, old, new, given = unpack(award)
+  local prefix = next_prefix(prefix_of[member], old and old + 0 == new + 0, given, now)
+  put(member, new, prefix, prefix_of[member])
+  update_levels(old, new)
+  prefix_of[member] = prefix
 end
 
 if next(new_events) then

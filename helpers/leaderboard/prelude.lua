@@ -10,13 +10,13 @@ local meta, scores, levels, prefixes, data, events = unpack(KEYS, 1, 6)
 local manifest = KEYS[#KEYS]:sub(-9) == ':manifest' and KEYS[#KEYS]
 
 local function refuse(why)
-  return redis.error_reply('REFUSED ' .. why)
+  error('REFUSED ' .. why, 0)
 end
 
 local stored, has_scores = unpack(redis.call('HMGET', meta, 'options', 'has_scores'))
 local options = ARGV[1] == '' and stored or ARGV[1]
 if stored and stored ~= options then
-  return refuse('it was made with (' .. stored .. '), not (' .. options .. ')')
+  refuse('it was made with (' .. stored .. '), not (' .. options .. ')')
 end
 
 local order, ties, cap = string.match(options, 'order=(%S+) ties=(%S+) cap=(%S+)')
@@ -74,6 +74,14 @@ end
 local function find(member)
   local prefix = PREFIX_WIDTH == 0 and '' or redis.call('HGET', prefixes, member)
   return prefix and redis.call('ZSCORE', scores, prefix .. member), prefix
+end
+
+-- Lua's own < follows the server's locale, but a sorted set compares bytes.
+local function bytes_before(a, b)
+  for i = 1, math.min(#a, #b) do
+    if a:byte(i) ~= b:byte(i) then return a:byte(i) < b:byte(i) end
+  end
+  return #a < #b
 end
 
 ---- Reading. A position counts from 0 at the best entry, and a rank from 1.
@@ -141,7 +149,7 @@ end
 local function put(member, score, prefix, old_prefix)
   if old_prefix and old_prefix ~= prefix then redis.call('ZREM', scores, old_prefix .. member) end
   redis.call('ZADD', scores, score, prefix .. member)
-  if PREFIX_WIDTH > 0 then redis.call('HSET', prefixes, member, prefix) end
+  if PREFIX_WIDTH > 0 and prefix ~= old_prefix then redis.call('HSET', prefixes, member, prefix) end
 end
 
 local function remove(member)
@@ -168,16 +176,17 @@ local function expire_together(ttl)
   end
 end
 
--- Before a write: a refusal, if this name's seasons have another keep_days or tz.
+-- Before a write: refuse it if this name's seasons have another keep_days or tz.
 local function check_season_options()
-  if not manifest then return nil end
+  if not manifest then return end
   local recorded = redis.call('GET', KEYS[#KEYS - 1])
   if not recorded then -- a season with no record still shows whether it is kept for ever
     local ttl = redis.call('TTL', meta)
-    if ttl == -2 or (ttl == -1) == (ARGV[2] == '0') then return nil end
+    if ttl == -2 or (ttl == -1) == (ARGV[2] == '0') then return end
     recorded = ttl == -1 and 'keep_days=None' or 'an expiry'
   end
-  return recorded ~= ARGV[3] and refuse('its seasons have (' .. recorded .. '), not (' .. ARGV[3]
+  if recorded == ARGV[3] then return end
+  refuse('its seasons have (' .. recorded .. '), not (' .. ARGV[3]
     .. '). To change them, call take_over()')
 end
 

@@ -5,8 +5,7 @@
 -- ARGV: options, TTL, kind, then the members.
 -- Reply: how many were on the board.
 -- From prelude.lua: remove, check_season_options, finish_write.
-local refusal = check_season_options()
-if refusal then return refusal end
+check_season_options()
 
 local removed = 0
 for i = 4, #ARGV do

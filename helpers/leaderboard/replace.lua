@@ -13,12 +13,12 @@
 -- check_season_options, finish_write.
 local STEP = 1000
 if not stored then
-  return refuse('it was never written to, has moved already, or is on another server')
+  refuse('it was never written to, has moved already, or is on another server')
 end
 -- A failover or an expiry can take writes that were acknowledged.
 local draft_writes = tonumber(redis.call('HGET', meta, 'writes') or 0)
 if draft_writes < tonumber(ARGV[4]) then
-  return refuse('Redis has lost some of it. Build it again')
+  refuse('Redis has lost some of it. Build it again')
 end
 local now = microseconds(ARGV[5])
 check_data()
@@ -26,8 +26,7 @@ check_events(now)
 
 local source_events = events
 meta, scores, levels, prefixes, data, events = unpack(KEYS, 7, 12) -- from here on, the target's
-local refusal = check_season_options()
-if refusal then return refusal end
+check_season_options()
 
 -- If the target's ids are lost, its key stays absent, so that add still reports the loss.
 if redis.call('EXISTS', source_events) == 1 and not events_are_lost(now) then

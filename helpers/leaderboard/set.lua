@@ -4,19 +4,10 @@
 -- KEYS: the board's six; for a season, its record and manifest.
 -- ARGV: options, TTL, kind, now, 'set' or 'best'; then member, score, '' and prefix for each row.
 -- Reply: the member's score after each row.
--- From prelude.lua: high, find, exact, microseconds, next_prefix, put, update_levels,
+-- From prelude.lua: high, find, bytes_before, exact, microseconds, next_prefix, put, update_levels,
 -- check_season_options, finish_write.
-local refusal = check_season_options()
-if refusal then return refusal end
+check_season_options()
 local now, only_better = microseconds(ARGV[4]), ARGV[5] == 'best'
-
--- Of two prefixes, the one that is listed first. Lua's own < would follow the server's locale.
-local function better_prefix(a, b)
-  for i = 1, #a do
-    if a:byte(i) ~= b:byte(i) then return (a:byte(i) > b:byte(i)) == high and a or b end
-  end
-  return a
-end
 
 local results = {}
 for i = 6, #ARGV, 4 do
@@ -27,7 +18,9 @@ for i = 6, #ARGV, 4 do
     new = tonumber(old)
   else
     local prefix = next_prefix(old and old_prefix, same_score, given, now)
-    if only_better and same_score then prefix = better_prefix(prefix, old_prefix) end
+    if only_better and same_score and bytes_before(prefix, old_prefix) == high then
+      prefix = old_prefix -- it is listed first
+    end
     put(member, exact(new), prefix, old_prefix)
     update_levels(old, exact(new))
   end

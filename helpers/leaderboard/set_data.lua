@@ -4,8 +4,7 @@
 -- KEYS: the board's six; for a season, its record and manifest.
 -- ARGV: options, TTL, kind, then pairs of member and JSON.  Reply: how many were on the board.
 -- From prelude.lua: meta, data, find, check_data, check_season_options, finish_write.
-local refusal = check_season_options()
-if refusal then return refusal end
+check_season_options()
 check_data()
 
 local saved = 0

@@ -6,8 +6,7 @@
 local CHUNK = 1000 -- unpack fails at about 8,000 values
 
 local sketches, manifest, keep = {KEYS[2], KEYS[3]}, KEYS[4], ARGV[2]
-local refusal = claim_days(KEYS[1], ARGV[1], tonumber(keep), KEYS[3])
-if refusal then return refusal end
+claim_days(KEYS[1], ARGV[1], tonumber(keep), KEYS[3])
 
 for _, sketch in ipairs(sketches) do check_key(manifest, sketch) end
 for _, sketch in ipairs(sketches) do

@@ -194,7 +194,7 @@ def test_many_event_ids_move_in_steps_while_more_arrive(real, monkeypatch):
         reply = await run(store, script, *args)
         if script is _store._REPLACE and not calls:
             calls.append(reply)
-            await live._store.add([("ada", 1, "late")])
+            await live._store.add([("ada", 1, "late", "")])
         return reply
 
     monkeypatch.setattr(_store.Store, "_script", an_award_after_the_first_step)
