@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection
 from numbers import Integral, Real
+from types import UnionType
 from typing import TypeAlias
 from uuid import UUID
 
@@ -12,6 +13,11 @@ EXACT_LIMIT = 2**53
 
 # A member, an identity or an id. It is stored, and comes back, as its text.
 Id: TypeAlias = str | int | UUID
+
+
+def instance(argument: str, value: object, kind: type | UnionType, wanted: str) -> None:
+    if not isinstance(value, kind):
+        raise TypeError(f"{argument} must be {wanted}, not {type(value).__name__}")
 
 
 def text(argument: str, value: object, max_bytes: int = MAX_TEXT_BYTES) -> str:

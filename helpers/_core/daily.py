@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, tzinfo
 from pathlib import Path
 
 from . import checks
-from .times import DAY, ClockFn, check_clock, local_day, read_clock, zone
+from .times import DAY, ClockFn, check_clock, read_clock, zone
 
 DAILY_LUA = Path(__file__).with_name("daily.lua")
 
@@ -30,4 +30,10 @@ class Calendar:
     def day_of(self, when: datetime | None) -> date:
         if when is None:
             when = datetime.fromtimestamp(self.now(), UTC)
-        return local_day("when", when, self.zone)
+        checks.instance("when", when, datetime, "a datetime")
+        if when.utcoffset() is None:
+            raise ValueError("when needs a time zone, as in datetime(..., tzinfo=UTC)")
+        try:
+            return when.astimezone(self.zone).date()
+        except OverflowError:
+            raise ValueError(f"when must fall in the years 1 to 9999, not at {when}") from None

@@ -103,6 +103,10 @@ class Script:
         except ResponseError as error:
             raise self.explained(error) from None
 
+    def queue(self, pipeline: Any, keys: Sequence[Any], args: Sequence[Any] = ()) -> None:
+        """The whole script is sent, because a pipeline cannot stop to load a missing one."""
+        pipeline.execute_command("EVAL", self.source, len(keys), *keys, *args)
+
     def explained(self, error: ResponseError) -> Exception:
         """The error, with a file and its own line in place of each line of the joined text."""
         if ours := our_error(error):

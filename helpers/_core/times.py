@@ -56,18 +56,6 @@ def zone(tz: str | tzinfo) -> tzinfo:
         raise ValueError(f"tz must name a time zone, such as 'Europe/Oslo', not {tz!r}") from None
 
 
-def local_day(argument: str, when: object, tz: tzinfo) -> date:
-    """The date in ``tz`` at the moment ``when``."""
-    if not isinstance(when, datetime):
-        raise TypeError(f"{argument} must be a datetime, not {type(when).__name__}")
-    if when.utcoffset() is None:
-        raise ValueError(f"{argument} needs a time zone, as in datetime(..., tzinfo=UTC)")
-    try:
-        return when.astimezone(tz).date()
-    except OverflowError:
-        raise ValueError(f"{argument} must fall in the years 1 to 9999, not at {when}") from None
-
-
 def check_day(argument: str, day: object) -> date:
     # A datetime is a date too, but which one depends on the time zone.
     if isinstance(day, datetime) or not isinstance(day, date):

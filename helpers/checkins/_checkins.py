@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date, datetime, timedelta, tzinfo
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any, NamedTuple
 
 from redis.exceptions import ReadOnlyError
@@ -15,16 +15,7 @@ from .._core.daily import DAILY_LUA, Calendar
 from .._core.lua import EVICTION_LUA, Script
 from .._core.sending import send
 from .._core.times import MAX_DAYS, ClockFn, check_day, day_range
-from ._bitmaps import (
-    ALL_IDS,
-    PRELUDES,
-    SHARD_IDS,
-    Layout,
-    check_id,
-    check_ids,
-    locate,
-    users_in,
-)
+from ._bitmaps import ALL_IDS, PRELUDES, SHARD_IDS, Layout, check_id, check_ids, locate, users_in
 
 MARK = Script(__file__, DAILY_LUA, EVICTION_LUA, "shards.lua", "mark.lua")
 UNMARK = Script(__file__, EVICTION_LUA, "shards.lua", "unmark.lua")
@@ -89,16 +80,13 @@ class CheckIns:
 
     def _mark(self, places: list[tuple[int, int]], when: datetime | None) -> int:
         day = self._calendar.day_of(when)
+        if not places:
+            return 0
         # Told the shards' keys, a cluster holds the call back while they are between two nodes.
-        shards = {shard for shard, _bit in places}
-        keys = [self._layout.index(day), *(self._layout.shard(day, shard) for shard in shards)]
-        flat = [number for place in places for number in place]
-        arguments = [self._calendar.options, self._calendar.keep_seconds, *flat]
-        return (
-            MARK(self._r, [self._layout.options, self._layout.manifest, *keys], arguments)
-            if places
-            else 0
-        )
+        shards = [self._layout.shard(day, shard) for shard in {shard for shard, _bit in places}]
+        keys = [self._layout.options, self._layout.manifest, self._layout.index(day), *shards]
+        arguments = [self._calendar.options, self._calendar.keep_seconds, *chain(*places)]
+        return MARK(self._r, keys, arguments)
 
     def unmark(self, user_id: int, when: datetime | None = None) -> bool:
         """Take back the user's check-in on the day of ``when``. Return whether there was one."""
@@ -173,9 +161,7 @@ class CheckIns:
 
     def queue_count(self, pipeline: Any, day: date) -> Callable[[Any], int]:
         """Queue ``count(day)`` as one command. Return the function that reads its reply."""
-        keys = self._layout.keys([check_day("day", day)])
-        # The whole script is sent, because a pipeline cannot stop to load a missing one.
-        pipeline.execute_command("EVAL", COUNT.source, 2, *keys, 0, ALL_IDS[-1])
+        COUNT.queue(pipeline, self._layout.keys([check_day("day", day)]), [0, ALL_IDS[-1]])
         return int
 
     def history(self, user_id: int, first_day: date, last_day: date) -> list[date]:
@@ -222,8 +208,7 @@ class CheckIns:
         """
         if joined is None:
             joined = self
-        if not isinstance(joined, CheckIns):
-            raise TypeError(f"joined must be a CheckIns, not {type(joined).__name__}")
+        checks.instance("joined", joined, CheckIns, "a CheckIns")
         first_day = check_day("first_day", first_day)
         cohorts = checks.whole("cohorts", cohorts, 1, MAX_SIDE)
         periods = checks.whole("periods", periods, 1, MAX_SIDE)

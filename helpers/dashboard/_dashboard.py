@@ -125,9 +125,7 @@ class Dashboard:
     def _read(self, day: date, n: int, transaction: bool) -> Snapshot:
         # The pipeline makes it one round trip. MULTI keeps writes from landing between the reads.
         with self._r.pipeline(transaction=transaction) as pipeline:
-            pipeline.execute_command(
-                "EVAL", ORDERS.source, 2, self._manifest, self._orders_key(day)
-            )
+            ORDERS.queue(pipeline, [self._manifest, self._orders_key(day)])
             read_visitors = self.visitors.queue_count_site(pipeline, day)
             read_top = self.boards.board(day).queue_top(pipeline, n)
             read_checkins = self.checkins.queue_count(pipeline, day)

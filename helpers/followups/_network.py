@@ -17,8 +17,7 @@ def network_top(
     A user has one vote for each article among their newest 100 shares. Nothing is stored for a
     network, so a new friend or an un-share shows at the next read.
     """
-    if not isinstance(receipts, Receipts):
-        raise TypeError(f"receipts must be a Receipts, not {type(receipts).__name__}")
+    checks.instance("receipts", receipts, Receipts, "a Receipts")
     n = checks.whole("n", n, 0, MAX_TOP)
     votes: Counter[str] = Counter()
     for shares in receipts.recent(users, window).values():

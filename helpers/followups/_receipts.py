@@ -20,8 +20,7 @@ from ._spread import SpreadTrending
 MAX_USERS = 5_000
 NEWEST_PER_USER = 100
 
-ISSUE = Script(__file__, EVICTION_LUA, "issue_receipt.lua", repeatable=True)
-WITHDRAW = Script(__file__, EVICTION_LUA, "withdraw_receipt.lua", repeatable=True)
+RECEIPT = Script(__file__, EVICTION_LUA, "receipt.lua", repeatable=True)
 
 
 class Receipts:
@@ -36,9 +35,7 @@ class Receipts:
     def __init__(
         self, r: Client, name: str, board: Trending | SpreadTrending, clock: ClockFn | None = None
     ) -> None:
-        if not isinstance(board, Trending | SpreadTrending):
-            kind = type(board).__name__
-            raise TypeError(f"board must be a Trending or a SpreadTrending, not {kind}")
+        checks.instance("board", board, Trending | SpreadTrending, "a Trending or a SpreadTrending")
         self._r = check_client(r)
         self._name = checks.text("name", name)
         self._board = board
@@ -57,7 +54,7 @@ class Receipts:
         # The board goes first, so that a receipt always stands for a share that was counted.
         [outcome] = self._board.record([share])
         if outcome in ("counted", "duplicate"):
-            ISSUE(self._r, keys, [receipt, share.at, now - self._longest, self._ttl])
+            RECEIPT(self._r, keys, ["issue", receipt, share.at, now - self._longest, self._ttl])
         return outcome
 
     def unshare(self, user: checks.Id, article: checks.Id) -> int:
@@ -71,7 +68,7 @@ class Receipts:
             if share.article == article:
                 # The receipt goes last, so that a call that is cut short can be finished.
                 taken += bool(self._board.retract(share))
-                WITHDRAW(self._r, keys, [_member(share), share.at, edge, self._ttl])
+                RECEIPT(self._r, keys, ["withdraw", _member(share), share.at, edge, self._ttl])
         return taken
 
     def recent(self, users: Iterable[checks.Id], window: int) -> dict[str, list[Share]]:

@@ -94,8 +94,7 @@ class SpreadTrending:
 
 
 def _check_hot(hot: Mapping[Any, float]) -> dict[str, float]:
-    if not isinstance(hot, Mapping):
-        raise TypeError(f"hot must map articles to Unix seconds, not be a {type(hot).__name__}")
+    checks.instance("hot", hot, Mapping, "a mapping from articles to Unix seconds")
     if len(hot) > MAX_HOT:
         raise ValueError(f"hot may name {MAX_HOT} articles, not {len(hot):,}")
     return {

@@ -8,7 +8,8 @@ import time
 from collections.abc import Callable
 from ipaddress import IPv6Address, IPv6Network, ip_address
 
-from flask import Flask, Response, after_this_request, current_app, jsonify, request
+from flask import Flask, Response, after_this_request, current_app, request
+from flask.typing import ResponseReturnValue
 from redis.exceptions import MaxConnectionsError, ResponseError
 
 from .._core import checks
@@ -44,8 +45,7 @@ class Hits:
         pause: float = 2,
         clock: ClockFn | None = None,
     ) -> None:
-        if limiter is not None and not isinstance(limiter, Limiter):
-            raise TypeError(f"limiter must be a Limiter or None, not {type(limiter).__name__}")
+        checks.instance("limiter", limiter, Limiter | None, "a Limiter or None")
         if limiter is not None and limiter.is_async:
             raise TypeError("limiter must have a blocking client, not an asyncio one")
         for argument, callback in {"identify": identify, "exempt": exempt}.items():
@@ -61,7 +61,7 @@ class Hits:
         self._identify = identify or (lambda: request.remote_addr)
         self._exempt = exempt
         self._failing: set[str] = set()
-        self._pause = checks.positive("pause", pause)
+        self._retry_after = str(math.ceil(checks.positive("pause", pause)))
         self._breaker = Breaker(timeout, pause, check_clock(clock) or time.monotonic)
         self._endpoint = f"hits:{name}"
 
@@ -71,7 +71,7 @@ class Hits:
             app.add_url_rule(top_url, self._endpoint, self._top)
         app.before_request(self._before_request)
 
-    def _before_request(self) -> Response | None:
+    def _before_request(self) -> ResponseReturnValue | None:
         limiter = None if self._limiter is None or self._is_exempt() else self._limiter
         path = None if request.endpoint == self._endpoint else _counted_path()
         if limiter is None and path is None:
@@ -88,7 +88,7 @@ class Hits:
         if limiter is None or decision is None:
             return None
         _add_to_response(http_headers(decision, limiter.limit))
-        return None if decision.allowed else _error(429, "too many requests")
+        return None if decision.allowed else ({"error": "too many requests"}, 429)
 
     def _is_exempt(self) -> bool:
         is_exempt = self._exempt() if self._exempt else None
@@ -132,21 +132,19 @@ class Hits:
             self._failing.discard(job)
             log.warning("Redis works again for %s", job)
 
-    def _top(self) -> Response:
+    def _top(self) -> ResponseReturnValue:
         n = request.args.get("n", "10")
         if not re.fullmatch("[0-9]{1,9}", n) or int(n) > MAX_TOP:
-            return _error(400, f"n must be a whole number from 0 to {MAX_TOP}")
+            return {"error": f"n must be a whole number from 0 to {MAX_TOP}"}, 400
         try:
             ranking = self._breaker.call(lambda: self.counts.top(int(n)))
         except (Outage, Busy, ResponseError):
             return self._unavailable()
         top = [{"path": path, "hits": hits, "rank": rank} for path, hits, rank in ranking.entries]
-        return jsonify(top=top, max_overcount=ranking.max_overcount)
+        return {"top": top, "max_overcount": ranking.max_overcount}
 
-    def _unavailable(self) -> Response:
-        response = _error(503, "temporarily unavailable")
-        response.headers["Retry-After"] = str(math.ceil(self._pause))
-        return response
+    def _unavailable(self) -> ResponseReturnValue:
+        return {"error": "temporarily unavailable"}, 503, {"Retry-After": self._retry_after}
 
 
 def _counted_path() -> str:
@@ -202,9 +200,3 @@ def _add_to_response(headers: dict[str, str]) -> None:
     def add(response: Response) -> Response:
         response.headers.update(headers)
         return response
-
-
-def _error(status: int, message: str) -> Response:
-    response = jsonify(error=message)
-    response.status_code = status
-    return response

@@ -46,6 +46,7 @@ class SetAside:
         self.keep = checks.whole("keep", keep, MAX_POLL, 1_000_000)
         parts = ("manifest", "counts", "seen", "messages")
         self._keys = [key("aside", (name,), part) for part in parts]
+        self._manifest, self._counts, _, self._messages = self._keys
         self._options = Options(r, key("aside", (name,), "options"), keep=self.keep)
 
     def add(self, rejected: Sequence[Rejected]) -> None:
@@ -58,21 +59,18 @@ class SetAside:
 
     def counts(self) -> dict[str, int]:
         """How many messages have ever been set aside, for each reason."""
-        counts = send(self._r, "HMGET", self._keys[1], *REASONS, once=False)
+        counts = send(self._r, "HMGET", self._counts, *REASONS, once=False)
         if not any(counts):
-            self._raise_if_evicted(self._keys[1])
+            CHECK_KEY(self._r, [self._manifest, self._counts])
         return {reason: int(count or 0) for reason, count in zip(REASONS, counts, strict=True)}
 
     def latest(self, n: int = 10) -> list[Rejected]:
         """The last ``n`` messages that were set aside, newest first."""
         n = checks.whole("n", n, 1, self.keep)
-        rows = send(self._r, "LRANGE", self._keys[3], 0, n - 1, once=False)
+        rows = send(self._r, "LRANGE", self._messages, 0, n - 1, once=False)
         if not rows:
-            self._raise_if_evicted(self._keys[3])
+            CHECK_KEY(self._r, [self._manifest, self._messages])
         return [_read(as_text(stored)) for stored in rows]
-
-    def _raise_if_evicted(self, missing: str) -> None:
-        CHECK_KEY(self._r, [self._keys[0], missing])
 
 
 def _row(message: Rejected) -> tuple[str, str, str]:

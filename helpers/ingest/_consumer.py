@@ -48,8 +48,7 @@ class Consumer:
             raise TypeError(f"source must have poll and commit, unlike a {type(source).__name__}")
         if not hasattr(shares, "record"):
             raise TypeError(f"shares must be a board such as Trending, not {type(shares).__name__}")
-        if not isinstance(aside, SetAside):
-            raise TypeError(f"aside must be a SetAside, not {type(aside).__name__}")
+        checks.instance("aside", aside, SetAside, "a SetAside")
         self._source, self._shares, self._aside = source, shares, aside
         self._batch: list[Message] = []
 

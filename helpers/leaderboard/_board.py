@@ -217,9 +217,7 @@ class Leaderboard(Caller[AnyClient]):
     def queue_top(self, pipeline: Any, n: int) -> Callable[[Any], list[Entry]]:
         """Queue ``top(n)`` as one command. Returns the function that reads its reply."""
         store = self._store
-        arguments = (*store.read_keys, store.options, store.ranks, 0, _size("n", n))
-        # The whole script is sent, because a pipeline cannot stop to load a missing one.
-        pipeline.execute_command("EVAL", _PAGE.source, len(store.read_keys), *arguments)
+        _PAGE.queue(pipeline, store.read_keys, (store.options, store.ranks, 0, _size("n", n)))
         return store.entries
 
     @blocking_or_async
@@ -268,8 +266,7 @@ class Leaderboard(Caller[AnyClient]):
         that has yet to end.
         """
         checks.one_of("how", how, ("sum", "best"))
-        if not isinstance(sources, Iterable):
-            raise TypeError(f"sources must be a list of boards, not {type(sources).__name__}")
+        checks.instance("sources", sources, Iterable, "a list of boards")
         stores = [self._compatible_store("sources", source) for source in sources]
         await merge(self._store, stores, how, missing_ok, draft=self.draft()._store)
 

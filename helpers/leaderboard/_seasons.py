@@ -96,8 +96,7 @@ class Seasons(Caller[AnyClient]):
     def _start(self, when: date | None, back: int) -> date:
         if when is None or isinstance(when, datetime):
             when = self._calendar.day_of(when)
-        elif not isinstance(when, date):
-            raise TypeError(f"when must be a datetime or a date, not {type(when).__name__}")
+        checks.instance("when", when, date, "a datetime or a date")
         return self._shift(when, -checks.whole("back", back))
 
     def _shift(self, day: date, seasons: int) -> date:

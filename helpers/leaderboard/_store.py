@@ -178,8 +178,7 @@ class Store(Caller):
 
     def checked_rows(self, verb: str, changes: Changes) -> list[Row]:
         rows = changes.items() if isinstance(changes, Mapping) else changes
-        if not isinstance(rows, Iterable):
-            raise TypeError(f"changes must be a mapping or an iterable, not {type(rows).__name__}")
+        checks.instance("changes", rows, Iterable, "a mapping or an iterable")
         return [self.checked_row(verb, *_as_change(row)) for row in rows]
 
     def checked_row(
@@ -264,8 +263,7 @@ def checked_members(members: Iterable[Id]) -> list[str]:
 
 def checked_data(data: Mapping[Any, Any]) -> list[tuple[str, str]]:
     """Each member with its value as JSON."""
-    if not isinstance(data, Mapping):
-        raise TypeError(f"data must map members to values, not be a {type(data).__name__}")
+    checks.instance("data", data, Mapping, "a mapping from members to values")
     members = batch("data", data, MAX_ENTRIES)
     return [(checks.identifier("member", member), _as_json(data[member])) for member in members]
 

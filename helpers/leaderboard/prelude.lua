@@ -165,17 +165,6 @@ local function remove(member)
   return 1
 end
 
-local function expire_together(ttl)
-  redis.call('EXPIRE', meta, ttl)
-  local moment = redis.call('PEXPIRETIME', meta)
-  for _, key in ipairs({scores, levels, prefixes, data}) do
-    redis.call('PEXPIREAT', key, exact(moment))
-  end
-  if manifest and redis.call('PEXPIRETIME', KEYS[#KEYS - 1]) < moment then
-    redis.call('PEXPIREAT', KEYS[#KEYS - 1], exact(moment))
-  end
-end
-
 -- Before a write: refuse it if this name's seasons have another keep_days or tz.
 local function check_season_options()
   if not manifest then return end
@@ -213,7 +202,14 @@ local function finish_write()
 
   if manifest then redis.call('SET', KEYS[#KEYS - 1], kind, 'NX') end
   if ttl ~= '0' then
-    expire_together(ttl)
+    redis.call('EXPIRE', meta, ttl)
+    local moment = redis.call('PEXPIRETIME', meta)
+    for _, key in ipairs({scores, levels, prefixes, data}) do
+      redis.call('PEXPIREAT', key, exact(moment))
+    end
+    if manifest and redis.call('PEXPIRETIME', KEYS[#KEYS - 1]) < moment then
+      redis.call('PEXPIREAT', KEYS[#KEYS - 1], exact(moment))
+    end
   elseif manifest and redis.call('PERSIST', meta) == 1 then
     for _, key in ipairs({scores, levels, prefixes, data}) do redis.call('PERSIST', key) end
   end

@@ -78,8 +78,7 @@ class Ledger:
         if connection is None:
             with self._journal() as journal:
                 return journal.append(*award)
-        if not isinstance(connection, Connection):
-            raise TypeError(f"connection must be a Connection, not {type(connection).__name__}")
+        checks.instance("connection", connection, Connection, "a Connection")
         check_transaction("connection", connection)
         return Journal(connection, self._name).append(*award)
 

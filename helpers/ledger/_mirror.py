@@ -50,14 +50,8 @@ class Mirror:
 
     def advance(self, old: Checkpoint, new: Checkpoint, totals: Mapping[str, int]) -> bool:
         """Set the totals and the checkpoint. Does nothing if that is no longer ``old``."""
-        arguments = (
-            self._ttl,
-            "",
-            _stored(old),
-            _stored(new),
-            *chain.from_iterable(totals.items()),
-        )
-        return bool(_run(_ADVANCE, [self._board], *arguments))
+        checkpoints, rows = (_stored(old), _stored(new)), chain(*totals.items())
+        return bool(_run(_ADVANCE, [self._board], self._ttl, "", *checkpoints, *rows))
 
     def fill(self, totals: Mapping[str, int], upto: Checkpoint) -> None:
         """Load an empty board. Each batch checks that the one before it is still there."""

@@ -5,14 +5,15 @@ from typing import Any
 
 from sqlalchemy import Connection, Engine, event, inspect
 
+from .._core import checks
+
 VERSION = 1
 SETUP_LOCK = int.from_bytes(b"ksledger")
 _SAVEPOINTS_ARE_SAFE = f"{__name__} savepoints"
 
 
 def install(engine: Engine) -> None:
-    if not isinstance(engine, Engine):
-        raise TypeError(f"engine must be a SQLAlchemy Engine, not {type(engine).__name__}")
+    checks.instance("engine", engine, Engine, "a SQLAlchemy Engine")
     if engine.name not in ("sqlite", "postgresql"):
         raise ValueError(f"engine must be for SQLite or PostgreSQL, not {engine.name}")
     if engine.name == "sqlite" and not event.contains(engine, "savepoint", _begin_first):

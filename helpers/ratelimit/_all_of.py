@@ -1,10 +1,12 @@
 """Several limits, checked in one atomic step."""
 
+from .._core import checks
 from .._core.awaiting import AnyClient
 from .._core.lua import Script
 from ._limiters import Algorithm, Limiter
 
 MAX_LIMITERS = 16
+_ALGORITHMS = "a FixedWindow, SlidingLog, SlidingCounter or TokenBucket"
 
 _DECIDE = Script(
     __file__,
@@ -45,9 +47,7 @@ def _check_compatible(limiters: tuple[Algorithm, ...]) -> None:
         raise ValueError(f"AllOf takes 1 to {MAX_LIMITERS} limiters, not {len(limiters)}")
     first = limiters[0]
     for limiter in limiters:
-        if not isinstance(limiter, Algorithm):
-            kinds = "FixedWindow, SlidingLog, SlidingCounter or TokenBucket"
-            raise TypeError(f"limiters must each be a {kinds}, not {type(limiter).__name__}")
+        checks.instance("each of limiters", limiter, Algorithm, _ALGORITHMS)
         shared = {
             "client": limiter._r is first._r,
             "name": limiter._name == first._name,

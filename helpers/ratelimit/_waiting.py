@@ -53,7 +53,7 @@ def wait_for_slot(
     Returns a refusal if the cost cannot fit within ``timeout`` seconds, or ever. With a clock that
     you move yourself, pass ``sleep=clock.advance``. With an asyncio client, await the call.
     """
-    _check_limiter(limiter)
+    checks.instance("limiter", limiter, Limiter, "a Limiter")
     seconds = _checked_timeout(timeout)
     pause = sleep
     if pause is None:
@@ -111,7 +111,7 @@ def rate_limited(
     ``identity`` is one for all calls, or a function that takes the call's arguments. Only an
     ``async`` function can have an ``async`` identity, or a limiter with an asyncio client.
     """
-    _check_limiter(limiter)
+    checks.instance("limiter", limiter, Limiter, "a Limiter")
     if not callable(identity):
         checks.identifier("identity", identity)
     checks.whole("cost", cost, 1, limiter.limit)
@@ -152,11 +152,6 @@ async def _resolve(argument: str, result: Any, can_await: bool) -> Any:
 def _raise_if_refused(decision: Decision) -> None:
     if not decision.allowed:
         raise RateLimited(decision)
-
-
-def _check_limiter(limiter: object) -> None:
-    if not isinstance(limiter, Limiter):
-        raise TypeError(f"limiter must be a Limiter, not {type(limiter).__name__}")
 
 
 def _checked_timeout(timeout: float | None) -> float:

@@ -108,8 +108,7 @@ def _check_periods(
         if unusual := [window for window in windows if window not in PERIODS]:
             raise ValueError(f"periods must be given: the window {unusual[0]} has no default")
         periods = {window: PERIODS[window] for window in windows}
-    if not isinstance(periods, Mapping):
-        raise TypeError(f"periods must be a dict such as {{300: 5}}, not {type(periods).__name__}")
+    checks.instance("periods", periods, Mapping, "a dict such as {300: 5}")
     if not periods or not set(periods) <= set(windows):
         raise ValueError(f"periods must name some of the windows {windows}, not {list(periods)}")
     return {int(w): checks.positive("each of periods", seconds) for w, seconds in periods.items()}

@@ -5,24 +5,20 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
+from .._core import checks
 from .._core.optional import needs
 from ._cache import RETRY_AFTER, BoardCache, Unavailable
 
 if TYPE_CHECKING:
     from flask import Flask, Response
+    from flask.typing import ResponseReturnValue
 
 
 def create_app(cache: BoardCache) -> Flask:
     """A Flask app that answers ``GET /trending/<window>`` from ``cache``."""
-    if not isinstance(cache, BoardCache):
-        raise TypeError(f"cache must be a BoardCache, not {type(cache).__name__}")
+    checks.instance("cache", cache, BoardCache, "a BoardCache")
     with needs("Flask", f"{__spec__.parent}.create_app"):  # The cache alone does not.
         from flask import Flask, jsonify, request
-
-    def error(status: int, message: str) -> Response:
-        response = jsonify(error=message)
-        response.status_code = status
-        return response
 
     app = Flask(__name__, static_folder=None)
 
@@ -33,15 +29,14 @@ def create_app(cache: BoardCache) -> Flask:
         return response
 
     @app.get("/trending/<int:window>")
-    def trending(window: int) -> Response:
+    def trending(window: int) -> ResponseReturnValue:
         if window not in cache.periods:
-            return error(404, f"the windows are {sorted(cache.periods)}")
+            return {"error": f"the windows are {sorted(cache.periods)}"}, 404
         try:
             board = cache.get(window)
         except Unavailable:
-            response = error(503, "the board is not available yet")
-            response.headers["Retry-After"] = str(RETRY_AFTER)
-            return response
+            retry_after = {"Retry-After": str(RETRY_AFTER)}
+            return {"error": "the board is not available yet"}, 503, retry_after
 
         top = [{"rank": e.rank, "article": e.member, "shares": e.score} for e in board.entries]
         response = jsonify(window=window, top=top)

@@ -78,8 +78,7 @@ class Visitors:
 
     def queue_count_site(self, pipeline: Any, day: date) -> Callable[[Any], int]:
         """Queue ``count_site(day)`` as one command. Return the function that reads its reply."""
-        sketch = self._site_key(check_day("day", day))
-        pipeline.execute_command("EVAL", COUNT.source, 2, self._manifest, sketch)
+        COUNT.queue(pipeline, [self._manifest, self._site_key(check_day("day", day))])
         return int
 
     def _add(self, page: str, visitors: list[str], when: datetime | None) -> None:

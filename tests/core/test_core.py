@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from redis.crc import key_slot
 
-from helpers._core import checks, times
+from helpers._core import checks
+from helpers._core.daily import Calendar
 from helpers._core.keys import key
 from helpers._core.lua import Script
 from helpers._core.options import Options
@@ -45,9 +46,10 @@ def test_numpy_numbers_become_plain_ones():
 
 def test_a_day_belongs_to_a_time_zone():
     when = datetime(2026, 3, 2, 4, 30, tzinfo=UTC)
-    assert times.local_day("when", when, times.zone("America/New_York")) == date(2026, 3, 1)
+    calendar = Calendar("America/New_York", keep_days=None, clock=None)
+    assert calendar.day_of(when) == date(2026, 3, 1)
     with pytest.raises(ValueError, match="when needs a time zone"):
-        times.local_day("when", when.replace(tzinfo=None), UTC)
+        calendar.day_of(when.replace(tzinfo=None))
 
 
 def test_a_script_runs_again_after_the_server_forgets_it(any_client, tmp_path):

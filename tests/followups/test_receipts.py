@@ -92,11 +92,11 @@ def test_calls_that_are_cut_short_can_be_made_again(r, clock):
     board, receipts = build(r, clock)
     share = Share("s1", "eels", clock())
     receipts.record("ben", Share("s2", "eels", clock()))
-    for script, call, left in [
-        ("ISSUE", lambda: receipts.record("ada", share), 1),
-        ("WITHDRAW", lambda: receipts.unshare("ada", "eels"), 0),
+    for call, left in [
+        (lambda: receipts.record("ada", share), 1),
+        (lambda: receipts.unshare("ada", "eels"), 0),
     ]:
-        lost = patch(f"helpers.followups._receipts.{script}", side_effect=redis.ConnectionError)
+        lost = patch("helpers.followups._receipts.RECEIPT", side_effect=redis.ConnectionError)
         with lost, pytest.raises(redis.ConnectionError):
             call()
         call()
