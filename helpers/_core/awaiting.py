@@ -89,3 +89,6 @@ class _MustBeAwaited(Coroutine[Any, Any, Any]):
 
     def throw(self, *error: Any) -> Any:
         return self._work.throw(*error)
+
+    def close(self) -> None:
+        self._work.close()

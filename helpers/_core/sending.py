@@ -155,7 +155,7 @@ def _on_borrowed_connection(r: Client, command: Command, once: bool, options: di
 
 
 @contextmanager
-def _no_resending(r: Client, client_class: type, with_hook: Callable) -> Iterator[None]:
+def _no_resending(r: Client, client_class: Any, with_hook: Callable) -> Iterator[None]:
     """Hook the client's ``parse_response``. The hook stays, and does nothing outside this block.
 
     A replaced ``execute_command`` may call another client, so then the class is hooked too.
