@@ -31,6 +31,9 @@ COVERED = {
     r"keeping-score project (new|check) ": (
         "tests/project/test_command.py::test_the_starter_passes_only_the_first_stage"
     ),
+    r"keeping-score project play ": (
+        "tests/project/test_play.py::test_the_page_shows_the_faults_of_an_early_service"
+    ),
     r"keeping-score mutate ": (
         "tests/practice/test_mutants.py::test_the_command_fails_on_a_survivor_or_an_unknown_name"
     ),

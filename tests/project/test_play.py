@@ -150,10 +150,14 @@ def test_a_second_kill_comes_between_the_id_and_the_points(tmp_path):
 
 
 @pytest.mark.thorough
-def test_scores_in_memory_are_lost_and_a_closed_terminal_leaves_no_process(tmp_path):
+def test_scores_in_memory_are_lost_and_a_closed_terminal_leaves_nothing(tmp_path, monkeypatch):
+    (temporary := tmp_path / "temporary").mkdir()
+    monkeypatch.setenv("TMPDIR", str(temporary))
     with command(early_service(tmp_path, IN_MEMORY)) as (process, url, _):
         wait_until(lambda: web.get(f"{url}state").json()["findings"] == ["none"], "lost points")
+        assert list(temporary.glob("*/data"))
         process.send_signal(signal.SIGHUP)
+    assert not list(temporary.iterdir())
 
 
 @pytest.mark.thorough

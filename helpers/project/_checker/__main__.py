@@ -1,11 +1,13 @@
-"""Reads its settings on stdin, and then writes a result for each stage that it is asked for."""
+"""Reads its settings on stdin, and then checks each stage that it is asked for, or plays."""
 
 import json
 import os
 import queue
+import shutil
 import sys
 import threading
 import time
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -35,12 +37,14 @@ def main() -> None:
     wanted: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
 
     def send(reply: dict[str, Any]) -> None:
-        print(json.dumps(reply), file=pipe, flush=True)
+        with suppress(OSError):  # If the owner has died, `listen` must have time to clean up.
+            print(json.dumps(reply), file=pipe, flush=True)
 
     def listen() -> None:
         for line in sys.stdin:
             wanted.put(json.loads(line))
         end_marked(mark, began)  # The owner has died.
+        shutil.rmtree(settings["home"], ignore_errors=True)
         os._exit(0)
 
     def watch_memory() -> None:
@@ -61,9 +65,8 @@ def main() -> None:
         result = run_build(stage, build, folder, mark, timeout) if build else None
         if not result:
             build, result = "", run_stage(stage, service, settings["explain"])
-        reply = {"result": asdict(result), "strays": strays(mark, began), "build": build}
-        send(reply)
-    LiveGame(proxy, workers, timeout, wanted, send).run()
+        send({"result": asdict(result), "strays": strays(mark, began), "build": build})
+    LiveGame(service, wanted, send).run()
 
 
 if __name__ == "__main__":

@@ -5,8 +5,8 @@ Each step waits for its answers before the next begins, so the audit meets no re
 
 import random
 import time
-from collections import Counter, deque
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
 from queue import SimpleQueue
@@ -15,9 +15,9 @@ from typing import Any, NoReturn
 import click
 
 from helpers.project._checker.answers import HttpCall, brief, shown
-from helpers.project._checker.proxy import Proxy, Trap
+from helpers.project._checker.history_run import Service
+from helpers.project._checker.proxy import Trap
 from helpers.project._checker.stage_run import own_lines
-from helpers.project._checker.workers import Worker
 from helpers.project._play import traffic
 from helpers.project._play.audit import Audit
 from helpers.project._requests import award
@@ -25,7 +25,7 @@ from helpers.project._steps import MINUTE, A, B, Request
 
 _ROUND_SECONDS, _GAME_SECONDS_PER_ROUND = 0.5, 30
 _REPORT_SECONDS, _FAULT_SECONDS, _BURST_SECONDS = 0.25, 3, 0.3
-_BURST_AWARDS, _LOG_LINES = 40, 40
+_BURST_AWARDS, _LOG_LINES, _EVENTS = 40, 40, 30
 _NEVER = 10**9
 # A client may need a moment to reconnect, so fewer failed rounds than this are not reported.
 _FAILED_ROUNDS = 6
@@ -35,14 +35,9 @@ class LiveGame:
     """Carries on from ``OPENING``. ``messages`` name buttons, and ``publish`` gets the state."""
 
     def __init__(
-        self,
-        proxy: Proxy,
-        workers: Sequence[Worker],
-        timeout: float,
-        messages: SimpleQueue[dict[str, Any]],
-        publish: Callable[[dict[str, Any]], None],
+        self, service: Service, messages: SimpleQueue[Any], publish: Callable[[Any], None]
     ) -> None:
-        self._proxy, self._workers, self._timeout = proxy, workers, timeout
+        self._proxy, self._workers, self._timeout = service.proxy, service.workers, service.timeout
         self._messages, self._publish, self._rng = messages, publish, random.Random("play")
         self._audit = Audit()
         for each in traffic.FIRST_AWARDS:
@@ -54,9 +49,8 @@ class LiveGame:
         self._restart_at = [0.0, 0.0]
         self._statuses: list[int | None] = [200, 200]
         self._redis_back_at = self._report_at = 0.0
-        self._events: deque[tuple[int, int, str]] = deque(maxlen=30)
         self._event_numbers = count(1)
-        self._shown: dict[str, Any] = {"boards": {}, "keys": 0, "trouble": None}
+        self._shown: dict[str, Any] = {"boards": {}, "keys": 0, "trouble": None, "events": []}
         self._failed_rounds = 0
 
     def run(self) -> NoReturn:
@@ -145,9 +139,8 @@ class LiveGame:
     def _send(self, requests: list[Request]) -> list[HttpCall]:
         """Like a load balancer, this avoids a worker that is down."""
         sent = [r if r.worker in self._up else r.to(B - r.worker) for r in requests if self._up]
-        return [
-            HttpCall(r, self._workers[r.worker].port, self._now, self._proxy.news) for r in sent
-        ]
+        ports = [worker.port for worker in self._workers]
+        return [HttpCall(each, ports[each.worker], self._now, self._proxy.news) for each in sent]
 
     def _finish(self, calls: list[HttpCall]) -> list[HttpCall]:
         self._wait(lambda: all(call.is_done for call in calls), self._timeout)
@@ -198,12 +191,8 @@ class LiveGame:
             for at, worker in enumerate(self._workers)
         ]
         live = {"now": self._now, "workers": workers, "away": self._proxy.is_away}
-        live |= {
-            "pressed": list(self._pressed),
-            "presses": self._presses,
-            "events": list(self._events),
-        }
-        self._publish({**self._shown, **live, **self._audit.report()})
+        buttons = {"pressed": list(self._pressed), "presses": self._presses}
+        self._publish(self._shown | live | buttons | self._audit.report())
 
     def _kill(self, worker: int, how: str, last_line: str = "") -> None:
         self._workers[worker].kill()
@@ -216,7 +205,8 @@ class LiveGame:
             self._proxy.server.advance(seconds)
 
     def _say(self, text: str) -> None:
-        self._events.append((next(self._event_numbers), self._now, text))
+        event = (next(self._event_numbers), self._now, text)
+        self._shown["events"] = [*self._shown["events"], event][-_EVENTS:]
 
     @property
     def _now(self) -> int:
