@@ -38,7 +38,7 @@ class Usage(NamedTuple):
 
     def __str__(self) -> str:
         unit = self.unit.removesuffix("s") if self.used == 1 else self.unit
-        limit = f"budget {self.budget}" if self.budget else "no budget"
+        limit = f"budget {self.budget}" if self.budget else "the most of any request; no budget"
         return f"{self.subject}: {self.used:,} {unit} ({limit})"
 
 

@@ -39,6 +39,7 @@ from helpers.project._steps import (
     RedisFull,
     RedisOutage,
     Request,
+    Rush,
     Stored,
     Wait,
     moment,
@@ -77,6 +78,8 @@ def each(actions: Callable[[int], list[Any]], times: int) -> list[Action]:
     return [action for at in range(times) for action in actions(at)]
 
 
+#: A key that is first written at this time must last longest.
+MIDNIGHT = moment("2026-03-04 00:00")
 ODD_NAMES = ("Zoë", "007", "7", "a:b", "Ada", "ada", "100% {fish}")
 CROWD = board(**{f"p{at:02}": 10 + at * 37 % 45 for at in range(60)})
 TIED = board(ada=90, bo=70, cy=70, di=70, ed=40, flo=40, gus=10)
@@ -87,6 +90,7 @@ EVERY_READ += [get("/visitors", page="/"), get("/health")]
 BAD_INPUT = "Check the whole request before you send Redis anything."
 UTC_ONLY = "Take the time from X-Now, and read it as UTC. The workers' own time zone is not UTC."
 EXPIRE = "Nobody will come back to delete these keys. Give each a TTL when you write it."
+JOIN_DAYS = "Daily counts cannot be added up. Keep each day for 7 days, join them, and then count."
 ONE_STEP = "Another worker can act between any two of your commands. Make them one step."
 SCRATCH = "Both workers can use a scratch key at once. Fill, read and delete it in one transaction."
 ONE_MOMENT = (
@@ -264,9 +268,10 @@ def checkins() -> Iterator[Case]:
         "Someone who comes twice counts once",
         [
             *steps(check_in(7), check_in(99_999), Wait(DAY), check_in(7), check_in(8), week),
-            *steps(get("/active", days=2), Wait(5 * DAY), week, Wait(DAY), week, Wait(DAY), week),
+            *steps(get("/active", days=2), Wait(6 * DAY - 1), week, Wait(1), week, Wait(DAY), week),
         ],
-        "Daily counts cannot be added up. Join the days, and then count.",
+        JOIN_DAYS,
+        MIDNIGHT,
     )
     yield Case("Two taps at once earn one fish", [Race(check_in(7), check_in(7)), today], ONE_STEP)
     two_days = steps(check_in(7), Wait(DAY), check_in(8))
@@ -293,8 +298,9 @@ def streaks() -> Iterator[Case]:
     month = each(lambda _: [Wait(DAY), check_in(7)], 30)
     yield Case(
         "A long streak",
-        [*month, streak(7), Wait(DAY), streak(7), check_in(7), streak(7)],
+        [*month, streak(7), Wait(2 * DAY - 1), streak(7), check_in(7), streak(7)],
         "A streak counts up to 30 days, and may end yesterday. Do your keys live that long?",
+        MIDNIGHT,
     )
     yield Case("A long streak in 40 commands", [*month, streak(7).within(40)])
 
@@ -313,9 +319,10 @@ def visitors() -> Iterator[Case]:
         "Someone who comes back is not new",
         [
             *steps(visit("/", "ada", "bo"), Wait(DAY), home, visit("/", "bo", "cy"), home, week),
-            *steps(Wait(5 * DAY), week, Wait(DAY), week),
+            *steps(Wait(6 * DAY - 1), week, Wait(1), week),
         ],
-        "Daily counts cannot be added up. Join the days, and then count.",
+        JOIN_DAYS,
+        MIDNIGHT,
     )
     wrong = spoiled(visit("/", "ada")) + refused(get("/visitors"), get("/visitors", page=""))
     wrong += refused(*(get("/visitors", page="/", days=days) for days in (0, 8, "x")))
@@ -348,6 +355,11 @@ def limits() -> Iterator[Case]:
             *steps(Wait(39), *say("ada"), Wait(1), *say("ada", 3)),
         ],
         "Room is made when the oldest message turns 60 seconds old. A refusal is not a message.",
+    )
+    yield Case(
+        "A player who never stops is still counted",
+        each(lambda _: [*say("ada"), Wait(55)], 70),
+        "Each message must count for 60 seconds. Does every message renew the key's TTL?",
     )
     last = Race(*say("ada", 2))
     yield Case("Two messages at the same moment", [*say("ada", 4), last, *say("ada")], ONE_STEP)
@@ -585,6 +597,13 @@ def ledger() -> Iterator[Case]:
         for fault in [overlap, *(Fault(write.request, kind) for kind in FaultKind)]:
             title = f"The ledger and Redis agree after a race or a fault in {write.name}"
             yield Case(title, [*two, fault, *boards, empty, *boards], agree)
+    rushes = each(lambda _: [Rush(award("ada", 100)), Rush(buy("ada", 20))], 10)
+    yield Case(
+        "Many copies of a write arrive at once",
+        [*rushes, *boards, empty, *boards],
+        "Lock the ledger before you read an id or a balance, and keep the lock until the new row "
+        "is written. A worker that finds the ledger locked must wait.",
+    )
     season = each(lambda _: [*board(ada=1, bo=2, cy=3), Wait(WEEK)], 12)
     actions = [*season, empty, *boards, Wait(4 * WEEK), *boards, Stored(45)]
     yield Case("Old weeks go away after a rebuild too", actions, EXPIRE)

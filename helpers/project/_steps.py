@@ -88,6 +88,16 @@ class Contention:
     others: list[Request]
 
 
+@dataclass(frozen=True)
+class Rush:
+    """Both workers get several copies of a request at once, and nothing is held.
+
+    A race inside a ledger has no Redis command at which a worker could be held.
+    """
+
+    request: Request
+
+
 class FaultKind(Enum):
     LOST_REPLY = auto()
     KILL_AFTER = auto()
@@ -124,7 +134,7 @@ class RedisEmptied:
 
 
 RedisFault: TypeAlias = RedisOutage | RedisFull | RedisEmptied
-Action: TypeAlias = Request | Wait | Stored | Race | Contention | Fault | RedisFault
+Action: TypeAlias = Request | Wait | Stored | Race | Contention | Rush | Fault | RedisFault
 
 
 @dataclass(frozen=True)

@@ -151,6 +151,7 @@ WRONG = [
         6, "a shared scratch key", "Both workers can use a scratch key",
         ACTIVE, '[r.bitop("OR", "sum", *keys), r.bitcount("sum"), r.delete("sum")][1]',
     ),
+    wrong(6, "an hour too short", "accounts is 2, and should be 3", "32 * DAY", "7 * DAY - 3600"),
     wrong(6, "1 for true", "JSON has true and false", "not was_set", "1 - was_set"),
     wrong(
         7, "0 at breakfast", "still has all of today", "came = came[1:]", "pass",
@@ -158,6 +159,7 @@ WRONG = [
     wrong(
         7, "keeps a week", "streak is 8, and should be 30", "32 * DAY", "8 * DAY",
     ),
+    wrong(7, "an hour too short", "streak is 29, and should be 30", "32 * DAY", "31 * DAY - 3600"),
     wrong(
         8, "adds the days", "visitors is 4, and should be within 3% of 3",
         "r.pfcount(*keys)", "sum(map(r.pfcount, keys))",
@@ -166,10 +168,15 @@ WRONG = [
         8, "keeps the ids", "An estimate will do",
         "pfadd(", "sadd(", "r.pfcount(*keys)", "len(r.sunion(keys))",
     ),
+    wrong(8, "an hour too short", "visitors is 2, and should be", "8 * DAY", "7 * DAY - 3600"),
     wrong(8, "any batch", "200, and should be 400", "len(values) <= 1000", "len(values)"),
     wrong(
         9, "always a minute", "Retry-After is 60, and should be",
         '"Retry-After": wait', '"Retry-After": MINUTE',
+    ),
+    wrong(
+        9, "only the first message sets the TTL", "Does every message renew",
+        "'EXPIRE', log, window", "'EXPIRE', log, 10 * window, 'NX'",
     ),
     wrong(
         9, "counts and then adds", "Make them one step", ADMIT,
@@ -299,6 +306,10 @@ WRONG = [
         "            values = [position, player, points, at + WEEK]\n"
         "            APPLY([CHECKPOINT, ALL_TIME, weekly(at)], values)\n"
         "        return balance + points\n",
+    ),
+    wrong(
+        18, "reads the balance before it locks", "Lock the ledger before you read",
+        'db.execute("BEGIN IMMEDIATE")', "pass",
     ),
     wrong(
         19, "a page's name is cut at a colon", "GET /visitors",

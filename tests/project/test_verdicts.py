@@ -31,8 +31,8 @@ def test_the_solution_passes_and_gets_a_report(tmp_path):
     said = keeping_score("project", "check", tmp_path)
     report = (tmp_path / "checker-report.md").read_text("utf-8")
     assert "All 19 stages passed" in said and "passed all 19 stages" in report
-    counts = re.findall(r"^\| (?:A|Redis) .* \| (\d+) \|$", report, re.MULTILINE)
-    assert len(counts) == 6 and f"survived {sum(map(int, counts))} races and faults" in said
+    counts = re.findall(r"^\| (?:A|Many|Redis) .* \| (\d+) \|$", report, re.MULTILINE)
+    assert len(counts) == 7 and f"survived {sum(map(int, counts))} races and faults" in said
     assert "| 3. The top N, with shared ranks | GET /top: 2 commands (budget 10);" in report
 
 

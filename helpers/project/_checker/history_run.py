@@ -39,6 +39,7 @@ from helpers.project._steps import (
     RedisFull,
     RedisOutage,
     Request,
+    Rush,
     Stored,
     Wait,
 )
@@ -50,6 +51,7 @@ _COMMANDS_BEFORE_RELEASE = 20
 # One that has been silent for this long may be waiting for the held one's lock on the ledger.
 _SECONDS_BEFORE_RELEASE = 1
 _TIMEOUTS_TO_START = 3
+_COPIES_IN_A_RUSH = 8
 _RACE = "A request was held while another one ran"
 _HEALTH = Request("GET /health", {})
 
@@ -134,6 +136,8 @@ class HistoryRun:
                 self._race(first.to(A), second.to(B), at)
             case Contention(request, others):
                 self._contend(request.to(A), others)
+            case Rush(request):
+                self._rush(request)
             case Fault(request, kind, at):
                 before = self._now
                 self._fault(request.to(A), kind, at)
@@ -236,6 +240,18 @@ class HistoryRun:
             self._finish(calls[-1])
         has_given_up = calls and answer and answer.status != 200
         self._judge(held, *calls, advice=GAVE_UP if has_given_up else "")
+
+    def _rush(self, request: Request) -> None:
+        self._remark(f"the next {_COPIES_IN_A_RUSH} requests are sent at once")
+        self.faults["Many requests came at once"] += 1
+        calls = [self._send(request.to(at % 2)) for at in range(_COPIES_IN_A_RUSH)]
+        answers = {call: self._finish(call).answer for call in calls}
+        while answers:  # The copies are equal, so any that has the right answer can have been next.
+            right = deepcopy(self._games[0]).answer(request, self._now)
+            fitting = (call for call, got in answers.items() if got and not difference(got, right))
+            call = next(fitting, next(iter(answers)))
+            self._judge(call)
+            del answers[call]
 
     def _interfere(self, request: Request) -> tuple[HttpCall, bool]:
         """Send worker B a request while A is held. Also says whether B could answer it."""
