@@ -361,7 +361,7 @@ def limits() -> Iterator[Case]:
         each(lambda _: [*say("ada"), Wait(55)], 70),
         "Each message must count for 60 seconds. Does every message renew the key's TTL?",
     )
-    last = Race(*say("ada", 2))
+    last = Race(say("ada")[0], say("ada")[0])
     yield Case("Two messages at the same moment", [*say("ada", 4), last, *say("ada")], ONE_STEP)
     yield Case("A message needs a player", spoiled(*say("ada")), BAD_INPUT)
     many = each(lambda at: say(f"p{at}"), 12)
@@ -564,8 +564,8 @@ def ledger() -> Iterator[Case]:
         actions = [*board(ada=50, bo=70), empty, read, empty, read.to(A)]
         yield Case(f"{read} after a restart", actions, notice, optional_routes=OPTIONAL_ROUTES)
     run = award("ada", 50)
-    for write in [award("ada", 5), buy("ada", 20)]:
-        yield Case(f"{write.route} after a restart", [run, empty, write, *boards], notice)
+    for change in [award("ada", 5), buy("ada", 20)]:
+        yield Case(f"{change.route} after a restart", [run, empty, change, *boards], notice)
     yield Case(
         "Purchases and old weeks come back too",
         [
