@@ -1,23 +1,19 @@
 """What the readers of files hand to the readers of times, names and numbers."""
 
 import unicodedata
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from typing import TypeVar
+from dataclasses import dataclass
 
 import pandas as pd
 
-Choice = TypeVar("Choice")
 Causes = dict[int, str]  # why each of these lines cannot be read
 
 
 @dataclass
 class Rows:
-    """The wanted cells of a file: a column for each option, and a row for each line number."""
+    """The wanted cells of a file. The index is named for what it counts: line, row or record."""
 
-    cells: pd.DataFrame
-    broken: Causes = field(default_factory=dict)  # lines that have no row in ``cells``
-    place: str = "line"  # what the numbers count
+    cells: pd.DataFrame  # with a column for each option
+    broken: Causes  # lines that have no row in ``cells``
     delimiter: str | None = None
     encoding_assumed: bool = False  # The file is not Unicode, and Windows-1252 was taken.
 
@@ -44,25 +40,22 @@ def plain(text: str) -> str:
     return unicodedata.normalize("NFKC", clean(text)).replace("\u2212", "-")
 
 
-def settle(
-    readings: Iterable[tuple[int, str, set[Choice]]], place: str, question: str, remedy: str
-) -> Choice | None:
-    """Find the convention that a column follows, from the conventions that fit each cell.
+def quote_first(cells: pd.Series) -> str:
+    return f"{cells.index.name} {cells.index[0]}: '{cells.iloc[0]}'"
 
-    Give only the cells that depend on the answer. With none, the answer is ``None``.
+
+def settle(cells: pd.Series, one: pd.Series, other: pd.Series, question: str) -> bool:
+    """Whether a column follows ``one`` convention and not the ``other``.
+
+    The two masks mark the cells that fit each, among those whose meaning depends on the answer.
     """
-    proofs: dict[Choice, str] = {}
-    doubt = None
-    for line, text, fitting in readings:
-        if len(fitting) == 1:
-            proofs.setdefault(next(iter(fitting)), f"{place} {line}: {text!r}")
-        elif fitting and doubt is None:
-            doubt = f"{place} {line}: {text!r}"
+    proofs = [cells[mask] for mask in (one & ~other, other & ~one) if mask.any()]
     if len(proofs) > 1:
-        raise BadFile(f", {' and '.join(proofs.values())} disagree on {question}. {remedy}")
-    if doubt and not proofs:
-        raise BadFile(f", {doubt} is ambiguous, and no other row shows {question}. {remedy}")
-    return next(iter(proofs), None)
+        raise BadFile(f", {' and '.join(sorted(map(quote_first, proofs)))} disagree on {question}")
+    if not proofs and one.any():
+        doubt = quote_first(cells[one])
+        raise BadFile(f", {doubt} is ambiguous, and no other row shows {question}")
+    return bool((one & ~other).any())
 
 
 def check_unpacked(size: int, max_bytes: int) -> None:

@@ -1,8 +1,9 @@
 """Finding the header, and in it the wanted columns."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import islice
 
 from helpers.lab._events.cells import BadCell, plain
 
@@ -10,16 +11,18 @@ HEADER_SEARCH_ROWS = 100
 USUAL_TIME_NAMES = ("at", "time", "timestamp", "date", "datetime")
 # Each option (time, date, item, user, value), and the column names that would do for it.
 Wanted = Mapping[str, Sequence[str]]
+Row = tuple[int, list[str]]  # its number, and its cells
 
 
-def find_header(rows: Sequence[Sequence[str]], wanted: Wanted) -> int:
+def find_header(rows: Iterable[Row], wanted: Wanted) -> Row:
     """The first row with the most wanted names. With none, the first of the widest rows."""
 
-    def fit(index: int) -> tuple[int, int]:
-        found = sum(bool(_matches(rows[index], choices)) for choices in wanted.values())
-        return found, 0 if found == len(wanted) else sum(bool(cell.strip()) for cell in rows[index])
+    def fit(row: Row) -> tuple[int, int]:
+        found = sum(bool(_matches(row[1], choices)) for choices in wanted.values())
+        return found, 0 if found == len(wanted) else sum(bool(cell.strip()) for cell in row[1])
 
-    return max(range(len(rows)), key=fit)
+    filled = (row for row in rows if plain("".join(row[1])))
+    return max(islice(filled, HEADER_SEARCH_ROWS), key=fit)
 
 
 def locate(names: Sequence[str], wanted: Wanted) -> dict[str, int]:

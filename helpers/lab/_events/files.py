@@ -56,24 +56,18 @@ def read_rows(
 
     file = decode(path.name, data, encoding)
     del data
-    rows = _read_text(file.text, path, wanted, delimiter, numeric_times)
-    rows.encoding_assumed = encoding is None and file.encoding == "cp1252"
-    return rows
-
-
-def _read_text(
-    text: str, path: Path, wanted: Wanted, delimiter: str | None, numeric_times: bool
-) -> Rows:
-    text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\n\0\x1a")
+    text = file.text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\n\0\x1a")
     if not re.search(r"\w", text.removeprefix("sep=")):
         raise BadFile(" is empty")
     if re.match(r'\s*(\[\s*)?\{\s*"', text) or {".jsonl", ".ndjson", ".json"} & {*path.suffixes}:
-        return records.read_json(text, wanted)
-    if delimiter is None and records.is_access_log(text):
-        return records.read_access_log(text, wanted)
-    hint, delimiter = find_delimiter(text, delimiter)
-    data = text.removeprefix(hint).encode()
-    return read_delimited(data, 2 if hint else 1, delimiter, wanted, numeric_times)
+        rows = records.read_json(text, wanted)
+    elif delimiter is None and records.is_access_log(text):
+        rows = records.read_access_log(text, wanted)
+    else:
+        _, delimiter = find_delimiter(text, delimiter)
+        rows = read_delimited(text.encode(), delimiter, wanted, numeric_times)
+    rows.encoding_assumed = encoding is None and file.encoding == "cp1252"
+    return rows
 
 
 def _unpack(data: bytes, max_bytes: int) -> bytes:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from helpers.lab._events.cells import BadCell, BadFile, settle
+from helpers.lab._events.cells import BadCell, BadFile, quote_first, settle
 
 # Not calendar.month_name, which follows the computer's language.
 MONTHS = (
@@ -29,8 +29,7 @@ THEN_CLOCK = rf"(?:(?:,? +(?:at |- )?|[t:]){CLOCK}{ZONE})?"
 SPELLINGS = [
     re.compile(WEEKDAY + spelling, re.ASCII | re.IGNORECASE)
     for spelling in (
-        # 24-03-15 is left out: its year could be at either end.
-        rf"(?P<first>\d\d?)(?:[/.] ?|-(?=\d+-\d{{4}}))(?P<then>\d\d?)[-/.] ?{YEAR}{THEN_CLOCK}",
+        rf"(?P<first>\d\d?)[-/.] ?(?P<then>\d\d?)[-/.] ?{YEAR}{THEN_CLOCK}",
         rf"(?P<year>\d{{4}})[-/.](?:(?P<month>\d\d?)|{NAME})[-/.]{DAY}{THEN_CLOCK}",
         rf"{DAY}\.?[-/ ]{NAME}\.?,?[-/ ]{YEAR}{THEN_CLOCK}",
         rf"{NAME}\.? +{DAY},? +{YEAR}{THEN_CLOCK}",
@@ -41,7 +40,7 @@ SPELLINGS = [
         rf"(?P<year>\d{{4}})(?P<month>\d\d)(?P<day>\d\d)[t ]{CLOCK}{ZONE}",
     )
 ]
-TWO_NUMBERS = re.compile(WEEKDAY + r"\d\d?[-/.] ?\d\d?", re.ASCII | re.IGNORECASE)
+THREE_NUMBERS = re.compile(r"(?:[A-Za-z]+\.?,? +)?(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)(?!\d)")
 TIME_OF_DAY = re.compile(CLOCK + ZONE, re.ASCII | re.IGNORECASE)
 DIRECTIVES = {"month": "%m", "day": "%d", "minute": "%M", "second": "%S"}
 NO_DATE = 'has no date. If another column holds it, name both, as in time=("day", "hour")'
@@ -89,36 +88,20 @@ def find_layout(text: str, dayfirst: bool) -> TimeLayout:
     return TimeLayout(text, zoned, ending)
 
 
-def find_dayfirst(texts: pd.Series, place: str) -> bool:
+def find_dayfirst(texts: pd.Series) -> bool:
     """Whether the column puts the day first. ``31/01/2024`` shows it; ``02/01/2024`` does not."""
-    readings = {}  # One cell speaks for all that begin with the same two numbers.
-    for line, text in zip(texts.index, texts.to_numpy(), strict=True):
-        if text[:3].isdigit() or not (start := TWO_NUMBERS.match(text)) or start[0] in readings:
-            continue
-        if found := SPELLINGS[0].fullmatch(text):
-            months = {True: int(found["then"]), False: int(found["first"])}
-            differ = 0 < min(months.values()) < max(months.values()) <= 31
-            readings[start[0]] = line, text, {key for key in months if differ and months[key] <= 12}
-    if readings:
-        _refuse_if_the_year_could_be_first(texts, place)
-    remedy = "Pass dayfirst=True for day/month/year, or dayfirst=False for month/day/year."
-    question = "whether the day or the month comes first"
-    return bool(settle(readings.values(), place, question, remedy))
-
-
-def _refuse_if_the_year_could_be_first(texts: pd.Series, place: str) -> None:
-    """``24/03/15`` is a day of 2024 in Japan, and a day of 2015 in Britain."""
-    doubt = None
-    for line, text in zip(texts.index, texts.to_numpy(), strict=True):
-        if found := SPELLINGS[0].fullmatch(text):
-            first, month, last = found["first"], int(found["then"]), found["year"]
-            if len(first) != 2 or len(last) != 2 or month > 12 or not 1 <= int(last) <= 31:
-                return
-            if doubt is None and first != last:
-                doubt = f"{place} {line}: {text!r}"
-    if doubt:
+    starts = [found and found[0] for found in map(THREE_NUMBERS.match, texts.to_numpy())]
+    dates = pd.Series(starts, texts.index, object).dropna().drop_duplicates()
+    parts = dates.str.extract(THREE_NUMBERS)
+    first, second, last = (parts[column].astype(float) for column in parts)
+    remedy = "Pass dayfirst=True for day/month/year or dayfirst=False for month/day/year"
+    # 24/03/15 is a day of 2024 in Japan, and a day of 2015 in Britain.
+    year_could_be_first = (parts[0].str.len() == 2) & (second <= 12) & last.between(1, 31)
+    if year_could_be_first.all() and (first != last).any():
         raise BadFile(
-            f", {doubt} is ambiguous, because the year could come first or last. Pass "
-            "dayfirst=True for day/month/year, dayfirst=False for month/day/year, or a layout "
-            'such as time_format="%y/%m/%d".'
+            f", {quote_first(dates[first != last])} is ambiguous, because the year could come "
+            f'first or last. {remedy}, or a layout such as time_format="%y/%m/%d".'
         )
+    matters = first.between(1, 31) & second.between(1, 31) & (first != second)
+    question = f"whether the day or the month comes first. {remedy}."
+    return settle(dates, matters & (second <= 12), matters & (first <= 12), question)

@@ -16,7 +16,7 @@ from helpers._core import checks
 from helpers._core.times import zone
 from helpers._system import EncodingError
 from helpers.lab._events import times
-from helpers.lab._events.cells import BadFile, Causes, Rows, clean
+from helpers.lab._events.cells import BadCell, BadFile, Causes, Rows, clean
 from helpers.lab._events.columns import USUAL_TIME_NAMES, Wanted
 from helpers.lab._events.files import read_rows
 from helpers.lab._events.values import read_names, read_numbers
@@ -98,14 +98,10 @@ def load_events(
         if "date" in rows.cells:
             time_format = _join_date(rows, time, time_format)
         readers: dict[str, Reader] = {
-            "time": times.TimeReader(
-                local_zone, dayfirst, unit, time_format, repeated_hour, rows.place
-            ),
+            "time": times.TimeReader(local_zone, dayfirst, unit, time_format, repeated_hour),
             "item": read_names,
             "user": read_names,
-            "value": partial(
-                read_numbers, decimal=decimal, delimiter=rows.delimiter, place=rows.place
-            ),
+            "value": partial(read_numbers, decimal=decimal, delimiter=rows.delimiter),
         }
         lines, causes = rows.cells.index, dict(rows.broken)
         columns = {
@@ -130,6 +126,8 @@ def _in_one_line(path: Any) -> Iterator[None]:
             yield
         except BadFile as error:
             raise ValueError(f"{Path(path).name}{error}") from None
+        except BadCell as error:
+            raise ValueError(f"{Path(path).name}: {error}.") from None
         except EncodingError as error:
             raise ValueError(f'{error}, or name its encoding, as in encoding="cp1251".') from None
         except FileNotFoundError:
@@ -191,7 +189,7 @@ def _convert(option: str, cells: pd.Series, read: Reader, causes: Causes) -> np.
 def _report(name: str, rows: Rows, causes: Causes, bad_rows: str) -> None:
     first, *others = sorted(causes)[:4]
     total = len(rows.cells) + len(rows.broken)
-    cause = f"{name}, {rows.place} {first}: {causes[first]}."
+    cause = f"{name}, {rows.cells.index.name} {first}: {causes[first]}."
     if len(causes) == total:
         raise ValueError(f"{cause} No row could be read.")
     count = f"{len(causes):,} of {total:,} rows"

@@ -6,7 +6,7 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from datetime import date, datetime, time
+from datetime import date, time
 from decimal import Decimal
 from functools import cache
 from numbers import Real
@@ -14,8 +14,8 @@ from typing import Any
 
 import pandas as pd
 
-from helpers.lab._events.cells import BadCell, BadFile, Causes, Rows, check_unpacked
-from helpers.lab._events.columns import HEADER_SEARCH_ROWS, Wanted, find_header, locate
+from helpers.lab._events.cells import BadCell, BadFile, Causes, Rows, check_unpacked, plain
+from helpers.lab._events.columns import Wanted, find_header, locate
 
 QUOTED = r'(?:[^"\\]|\\.)*+'
 # The "common" and "combined" formats of Apache and nginx, with or without the site's name first.
@@ -84,7 +84,7 @@ def _json_rows(objects: Iterable[tuple[int, Any]], wanted: Wanted, place: str) -
             column.append(row.get(option, ""))
     if "date" not in wanted and not any(columns["date"]):
         del columns["date"]
-    return Rows(pd.DataFrame(columns, index=numbers, dtype=object), broken, place)
+    return Rows(pd.DataFrame(columns, pd.Index(numbers, name=place), dtype=object), broken)
 
 
 def _flatten(pairs: _Object, prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -105,14 +105,14 @@ def read_workbook(data: bytes, wanted: Wanted, sheet: str | None) -> Rows:
     found, refusals = {}, []
     for name, table in sheets.items():
         table.index += 1
-        table = table[[bool("".join(map(str, row)).strip()) for row in table.to_numpy()]]
+        table = table.loc[[bool(plain("".join(map(str, row)))) for row in table.to_numpy()]]
         if len(table):
-            top = [list(map(str, row)) for row in table.head(HEADER_SEARCH_ROWS).to_numpy()]
-            header = find_header(top, wanted)
+            texts = ((number, list(map(str, row))) for number, *row in table.itertuples())
+            number, header = find_header(texts, wanted)
             try:
-                found[name] = table.iloc[header + 1 :], locate(top[header], wanted)
+                found[name] = table.loc[number + 1 :], locate(header, wanted)
             except BadCell as error:
-                refusals.append(f", sheet {name!r}, row {table.index[header]}: {error}.")
+                refusals.append(f", sheet {name!r}, row {number}: {error}.")
     if len(found) > 1:
         raise BadFile(f" has events on the sheets {list(found)}. Name one with sheet=.")
     if not found:
@@ -126,10 +126,7 @@ def read_parquet(data: bytes, wanted: Wanted, max_bytes: int) -> Rows:
 
         file = pyarrow.parquet.ParquetFile(io.BytesIO(data))
         names = file.schema_arrow.names
-        try:
-            places = locate(names, wanted)
-        except BadCell as error:
-            raise BadFile(f": {error}.") from None
+        places = locate(names, wanted)
         groups = map(file.metadata.row_group, range(file.num_row_groups))
         check_unpacked(sum(group.total_byte_size for group in groups), max_bytes)
         # Repeated values take almost no room even then, so they are measured as they are read.
@@ -148,7 +145,7 @@ def _reader(kind: str) -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore"):  # They are about styles and the like.
             yield
-    except BadFile:
+    except (BadFile, BadCell):
         raise
     except ImportError as error:
         missing: Any = error.__cause__ or error
@@ -177,7 +174,7 @@ def _typed_rows(table: pd.DataFrame, places: dict[str, int]) -> Rows:
             except BadCell as error:
                 broken[int(table.index[index])] = str(error)
         columns[option] = pd.Series(cells, index=table.index, dtype=object)
-    return Rows(pd.DataFrame(columns).drop(list(broken)), broken, "row")
+    return Rows(pd.DataFrame(columns).drop(list(broken)).rename_axis("row"), broken)
 
 
 def _cell(option: str, value: Any) -> Any:
@@ -190,11 +187,8 @@ def _cell(option: str, value: Any) -> Any:
         return str(int(value) if isinstance(value, float) and value.is_integer() else value)
     if pd.isna(value) is True:
         return ""
-    if isinstance(value, date | time):
-        midnight = isinstance(value, datetime) and value.isoformat().endswith("T00:00:00")
-        return value.isoformat()[:10] if midnight else value.isoformat()
-    if isinstance(value, bool):
-        return str(value)
+    if isinstance(value, date | time | bool):
+        return str(value).replace(" ", "T").removesuffix("T00:00:00")
     raise BadCell(f"the {option} holds neither text nor a number")
 
 
@@ -206,10 +200,7 @@ def read_access_log(text: str, wanted: Wanted) -> Rows:
     names = list(LOG_LINE.groupindex)
     if list(wanted["item"]) == ["item"]:
         wanted = {**wanted, "item": ["path"]}
-    try:
-        groups = {option: names[at] for option, at in locate(names, wanted).items()}
-    except BadCell as error:
-        raise BadFile(f" is an access log: {error}.") from None
+    groups = {option: names[at] for option, at in locate(names, wanted).items()}
     rows, broken = {}, {}
     for number, line in enumerate(text.split("\n"), 1):
         if found := LOG_LINE.fullmatch(line.strip()):
@@ -220,4 +211,5 @@ def read_access_log(text: str, wanted: Wanted) -> Rows:
             ]
         elif line.strip():
             broken[number] = "this is not a line of an access log"
-    return Rows(pd.DataFrame(list(rows.values()), list(rows), list(groups), object), broken)
+    lines = pd.Index(rows, name="line")
+    return Rows(pd.DataFrame(list(rows.values()), lines, list(groups), object), broken)

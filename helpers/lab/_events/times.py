@@ -7,7 +7,7 @@ from datetime import tzinfo
 import numpy as np
 import pandas as pd
 
-from helpers.lab._events.cells import BadCell, BadFile, Causes, plain
+from helpers.lab._events.cells import BadCell, BadFile, Causes, plain, quote_first
 from helpers.lab._events.layouts import NO_DATE, TIME_OF_DAY, TimeLayout, find_dayfirst, find_layout
 
 PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
@@ -55,16 +55,14 @@ class TimeReader:
     unit: str | None
     time_format: str | None
     repeated_hour: str | None
-    place: str
 
     def __call__(self, cells: pd.Series, causes: Causes) -> np.ndarray:
         if cells.dtype.kind == "M":
             causes.update(dict.fromkeys(cells.index[cells.isna()], "is empty"))
-            if cells.dt.tz is None:
-                return self._to_utc(cells.to_numpy("M8[us]"), cells.index, causes)
-            return cells.dt.tz_convert(None).to_numpy("M8[us]")
+            moments = cells.to_numpy("M8[us]")
+            return moments if cells.dt.tz else self._to_utc(moments, cells.index, causes)
         if cells.dtype.kind in "if" and not self.time_format:
-            return self._numbers(cells.astype(f"{cells.dtype.kind}8"), causes)
+            return self._numbers(cells, causes)
         texts = [plain(str(cell)) for cell in cells.to_numpy()]
         return self._texts(pd.Series(texts, cells.index, object), causes)
 
@@ -72,7 +70,7 @@ class TimeReader:
         """Read all the cells that are like the first unread one, until none is left."""
         dayfirst = self.dayfirst
         if dayfirst is None:
-            dayfirst = not self.time_format and find_dayfirst(texts, self.place)
+            dayfirst = not self.time_format and find_dayfirst(texts)
         cells, lines = texts.to_numpy(), texts.index
         moments = np.full(len(cells), NO_TIME)
         unread = np.ones(len(cells), bool)
@@ -113,8 +111,7 @@ class TimeReader:
         return NOT_REAL + (f", with dayfirst={dayfirst}" if matters else "")
 
     def _numerals(self, texts: pd.Series, causes: Causes) -> np.ndarray:
-        counts = pd.to_numeric(texts.str.replace(",", "."))
-        moments = self._numbers(counts if counts.dtype == "int64" else counts.astype(float), causes)
+        moments = self._numbers(pd.to_numeric(texts.str.replace(",", ".")), causes)
         if self.unit is None:
             for line in texts.index[texts.str.fullmatch(ROUNDED)]:
                 causes[line] = (
@@ -124,7 +121,7 @@ class TimeReader:
         return moments
 
     def _numbers(self, cells: pd.Series, causes: Causes) -> np.ndarray:
-        counts, lines = cells.to_numpy(), cells.index
+        counts, lines = cells.to_numpy("int64" if cells.dtype.kind == "i" else float), cells.index
         if self.unit == "excel":
             counts = np.round((counts - EXCEL_DAY_OF_1970) * 86_400.0)
         moments = np.full(len(counts), NO_TIME)
@@ -135,8 +132,7 @@ class TimeReader:
             read = pd.to_datetime(counts[fits], unit=unit)
             moments[fits] = read.round("us") if counts.dtype.kind == "f" else read
             if self.unit is None:
-                seconds = moments[fits].astype("M8[s]").astype("int64")
-                _refuse_if_they_could_be_dates(seconds, cells[fits], self.place)
+                _refuse_if_they_could_be_dates(moments[fits], cells[fits])
         cause = "is outside the years 1 to 9999. Check unit="
         if self.unit is None:
             cause = (
@@ -154,15 +150,15 @@ class TimeReader:
         return self._to_utc(moments, lines, causes) if self.unit == "excel" else moments
 
     def _to_utc(self, local: np.ndarray, lines: pd.Index, causes: Causes) -> np.ndarray:
+        if str(self.tz) == "UTC":
+            return local
         # No zone can place the calendar's very ends, which some programs write for "never".
         extreme = (local < np.datetime64("0001-01-03")) | (local > np.datetime64("9999-12-29"))
-        if extreme.any() and str(self.tz) != "UTC":
-            causes.update(dict.fromkeys(lines[extreme], f"is too far off to place in {self.tz}"))
-            local = np.where(extreme, NO_TIME, local)
-        times = pd.DatetimeIndex(local)
+        causes.update(dict.fromkeys(lines[extreme], f"is too far off to place in {self.tz}"))
+        times = pd.DatetimeIndex(np.where(extreme, NO_TIME, local))
         placed = times.tz_localize(self.tz, ambiguous="NaT", nonexistent="NaT")
         if not placed.hasnans:
-            return placed.tz_convert(None).to_numpy("M8[us]", copy=True)
+            return placed.to_numpy("M8[us]", copy=True)
         first = np.full(len(times), self.repeated_hour != "second")
         forced = times.tz_localize(self.tz, ambiguous=first, nonexistent="shift_forward")
         # Some countries change their clocks at midnight. A bare date still means that day.
@@ -174,19 +170,20 @@ class TimeReader:
             causes.update(dict.fromkeys(lines[doubtful], cause))
         cause = f"never happened in {self.tz}: the clocks went forward. Check tz="
         causes.update(dict.fromkeys(lines[skipped], cause))
-        return forced.tz_convert(None).to_numpy("M8[us]", copy=True)
+        return forced.to_numpy("M8[us]", copy=True)
 
 
-def _refuse_if_they_could_be_dates(seconds: np.ndarray, cells: pd.Series, place: str) -> None:
+def _refuse_if_they_could_be_dates(moments: np.ndarray, cells: pd.Series) -> None:
     """2024030110 is an hour of 1 March 2024, and also a second of 2034."""
+    seconds = moments.astype("M8[s]").astype("int64")
     if not len(seconds) or seconds.min() < FAR_FUTURE_SECONDS:
         return
     digits = np.unique(seconds).astype(str)
     for layout in ("%Y%m%d%H", "%y%m%d%H%M"):
         if not np.isnat(_parse(digits, TimeLayout(layout, zoned=False))).any():
             raise BadFile(
-                f", {place} {cells.index[0]}: '{cells.iloc[0]}' is ambiguous. It could be a date "
-                f'and a time (pass time_format="{layout}"), or a count since 1970 (pass unit=).'
+                f", {quote_first(cells)} is ambiguous. It could be a date and a time "
+                f'(pass time_format="{layout}"), or a count since 1970 (pass unit=).'
             )
 
 
@@ -200,4 +197,4 @@ def _parse(cells: np.ndarray, layout: TimeLayout) -> np.ndarray:
         read = pd.to_datetime(cells, format=layout.format, utc=True, errors="coerce", cache=False)
     except (ValueError, re.error) as error:
         raise BadFile(f": time_format={layout.format!r} is not a layout ({error})") from None
-    return read.tz_convert(None).to_numpy("M8[us]", copy=True)
+    return read.to_numpy("M8[us]", copy=True)

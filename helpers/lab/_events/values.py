@@ -1,8 +1,8 @@
 """Names, and numbers with a decimal point or a decimal comma."""
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -36,11 +36,11 @@ def read_names(cells: pd.Series, causes: Causes) -> np.ndarray:
 
 
 def read_numbers(
-    cells: pd.Series, causes: Causes, decimal: str | None, delimiter: str | None, place: str
+    cells: pd.Series, causes: Causes, decimal: str | None, delimiter: str | None
 ) -> np.ndarray:
     numbers = _plain_numbers(cells, decimal, delimiter)
     if numbers is None:
-        decimal = decimal or _find_decimal(cells, delimiter, place)
+        decimal = decimal or _find_decimal(cells, delimiter)
         numbers = np.zeros(len(cells))
         currencies: list[str] = []  # the first one met
         for index, (line, cell) in enumerate(cells.items()):
@@ -64,7 +64,7 @@ def _plain_numbers(
             decimal = mark
         if decimal is None and re.search(rf"[{mark}](?!\d{{3}}\b)", text):
             decimal = mark  # No group of thousands has that many digits.
-        if not re.search(rf"[^-+0-9\n{mark if decimal == mark else ''}]", text):
+        if not re.search(rf"[^-+0-9eE\n{mark if decimal == mark else ''}]", text):
             numbers = np.array(text.replace(",", ".").split("\n"), float)
             return numbers if len(numbers) == len(cells) else None
     return None
@@ -97,18 +97,14 @@ def _read(text: str, decimal: str) -> float | None:
     return float(re.sub(rf"[^-+\deE{decimal}]", "", text).replace(",", "."))
 
 
-def _find_decimal(cells: pd.Series, delimiter: str | None, place: str) -> str:
+def _find_decimal(cells: pd.Series, delimiter: str | None) -> str:
     """The column's decimal mark. ``1,5`` shows it; ``1,500`` does not."""
-
-    def readings() -> Iterator[tuple[int, str, set[str]]]:
-        for line, text in cells.items():
-            if isinstance(text, str) and not text.isdigit():
-                values = {mark: _read(text, mark) for mark in PATTERNS}
-                if values["."] != values[","]:
-                    yield line, text, {mark for mark in values if values[mark] is not None}
-
-    found = list(readings())
+    texts = cells[[isinstance(cell, str) and not cell.isdigit() for cell in cells]]
+    point, comma = (texts.map(partial(_read, decimal=mark)).astype(float) for mark in ".,")
+    fits_point, fits_comma = point.notna() & (point != comma), comma.notna() & (point != comma)
     # A program that puts commas between cells, and none in its numbers, writes decimal points.
-    if delimiter == "," and not any("," in text or "." not in marks for _, text, marks in found):
+    commas = "," in "".join(texts[fits_point])
+    if delimiter == "," and not commas and fits_point[fits_comma].all():
         return "."
-    return settle(found, place, "the decimal mark", 'Pass decimal="." or decimal=",".') or "."
+    question = 'the decimal mark. Pass decimal="." or decimal=",".'
+    return "," if settle(texts, fits_comma, fits_point, question) else "."

@@ -146,6 +146,7 @@ def test_skipping_every_row_is_an_error(load):
 
 def test_a_header_alone_gives_an_empty_table_of_the_same_types(load):
     assert load(HEADER).dtypes.equals(load(CLEAN).dtypes)
+    assert load("id,note,time,item\n").dtypes.equals(load(CLEAN).dtypes)
 
 
 def test_a_large_file_is_refused_unread(load, monkeypatch):
