@@ -594,7 +594,7 @@ def ledger() -> Iterator[Case]:
     agree = "The ledger and Redis disagree. Write to the ledger first, and copy from it to Redis."
     for write in writes()[:2]:
         overlap = Race(write.request, buy("ada", 80))
-        for fault in [overlap, *(Fault(write.request, kind) for kind in FaultKind)]:
+        for fault in steps(overlap, *(Fault(write.request, kind) for kind in FaultKind)):
             title = f"The ledger and Redis agree after a race or a fault in {write.name}"
             yield Case(title, [*two, fault, *boards, empty, *boards], agree)
     rushes = each(lambda _: [Rush(award("ada", 100)), Rush(buy("ada", 20))], 10)
