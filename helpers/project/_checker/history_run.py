@@ -22,6 +22,7 @@ from helpers.project._checker.hints import (
     hint_for,
     repeats_lost_command,
 )
+from helpers.project._checker.orders import in_fitting_order, possible_games, why_impossible
 from helpers.project._checker.proxy import Proxy, Sent, Trap
 from helpers.project._checker.workers import MAX_OUTPUT_BYTES, Worker
 from helpers.project._model import Answer, Game
@@ -245,13 +246,10 @@ class HistoryRun:
         self._remark(f"the next {_COPIES_IN_A_RUSH} requests are sent at once")
         self.faults["Many requests came at once"] += 1
         calls = [self._send(request.to(at % 2)) for at in range(_COPIES_IN_A_RUSH)]
-        answers = {call: self._finish(call).answer for call in calls}
-        while answers:  # The copies are equal, so any that has the right answer can have been next.
-            right = deepcopy(self._games[0]).answer(request, self._now)
-            fitting = (call for call, got in answers.items() if got and not difference(got, right))
-            call = next(fitting, next(iter(answers)))
+        for call in calls:
+            self._finish(call)
+        for call in in_fitting_order(self._games[0], calls, self._now):
             self._judge(call)
-            del answers[call]
 
     def _interfere(self, request: Request) -> tuple[HttpCall, bool]:
         """Send worker B a request while A is held. Also says whether B could answer it."""
@@ -340,37 +338,11 @@ class HistoryRun:
         self._remark("Redis has room again")
 
     def _judge(self, *calls: HttpCall, is_cut_off: bool = False, advice: str = "") -> None:
-        """Keep the states in which some order of these calls gives these answers.
-
-        The first call overlaps all the others, which came one after another.
-        """
-        possible, complaints = [], []
-        first, *rest = calls
-        for before in self._games:
-            for order in ([*rest[:at], first, *rest[at:]] for at in range(len(calls))):
-                game = deepcopy(before) if calls[1:] else before
-                rights = [(call, game.answer(call.request, self._now)) for call in order]
-                wrong = [
-                    f"at {NAMES[call.request.worker]}, {found}" if rest else found
-                    for call, right in rights
-                    if call.answer and (found := difference(call.answer, right))
-                ]
-                if wrong:
-                    complaints.append(wrong[0])
-                elif game not in possible:
-                    possible.append(game)
-        self._games = possible
-        if possible:
+        """Keep the states in which some order of these calls gives these answers."""
+        self._games, complaints = possible_games(self._games, calls, self._now)
+        if self._games:
             return
-        route, reasons = calls[0].request.route, list(dict.fromkeys(complaints))
-        if len(rest) > 1:
-            message = f"{route} overlapped {len(rest)} other requests, and no order of them gives "
-            message += f"these answers. If it came last: {complaints[-1]}."
-        elif rest:
-            message = "Whichever of the two requests came first, these answers cannot be right: "
-            message += f"{'; or '.join(reasons)}."
-        else:
-            message = f"{route}: {'; or '.join(reasons)}{' (or 503)' if is_cut_off else ''}."
+        message = why_impossible(calls, complaints, is_cut_off)
         statuses = [call.answer.status for call in calls if call.answer]
         for call in calls:
             if call.answer and call.answer.status in (404, 405) and not self._has_asked_redis(call):
@@ -379,7 +351,7 @@ class HistoryRun:
         advice = advice or hint_for(message, statuses, sent, is_cut_off)
         if not advice and self._has_repeated_command:
             advice = SENT_AGAIN
-        raise Failure(Problem.ANSWER, message, advice, route)
+        raise Failure(Problem.ANSWER, message, advice, calls[0].request.route)
 
     def _send(self, request: Request) -> HttpCall:
         if not self._workers[request.worker].is_started:
