@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from hashlib import sha256
+from itertools import pairwise
 from typing import Any
 
 from helpers.project._model import ROUTES
@@ -80,8 +81,11 @@ def each(actions: Callable[[int], list[Any]], times: int) -> list[Action]:
 
 #: A key that is first written at this time must last longest.
 MIDNIGHT = moment("2026-03-04 00:00")
-ODD_NAMES = ("Zoë", "007", "7", "a:b", "Ada", "ada", "100% {fish}")
+ODD_NAMES = ("Zoë", "007", "7", "a:b", "Ada", "ada", "100% {fish}", "a+b", "a b", "%37", "?#&")
+#: A 32-bit float cannot tell these two totals apart.
+RICH = each(lambda _: board(ada=999_999, bo=999_999), 17) + board(ada=2, bo=1)
 CROWD = board(**{f"p{at:02}": 10 + at * 37 % 45 for at in range(60)})
+BUSY_DAY = each(lambda at: [award(f"p{at % 7}", 1)], 260)
 TIED = board(ada=90, bo=70, cy=70, di=70, ed=40, flo=40, gus=10)
 WEEKS = [get("/top", period=period) for period in ("week", "last-week", "all")]
 TRENDS = [get("/trending", window=window) for window in ("5m", "1h", "24h")]
@@ -90,6 +94,7 @@ EVERY_READ += [get("/visitors", page="/"), get("/health")]
 BAD_INPUT = "Check the whole request before you send Redis anything."
 UTC_ONLY = "Take the time from X-Now, and read it as UTC. The workers' own time zone is not UTC."
 EXPIRE = "Nobody will come back to delete these keys. Give each a TTL when you write it."
+EXACT = "A score in Redis is a 64-bit float. Do not round it or shorten it on its way out."
 JOIN_DAYS = "Daily counts cannot be added up. Keep each day for 7 days, join them, and then count."
 ONE_STEP = "Another worker can act between any two of your commands. Make them one step."
 SCRATCH = "Both workers can use a scratch key at once. Fill, read and delete it in one transaction."
@@ -127,7 +132,7 @@ class Write:
         return Case(title, actions, advice, optional_routes=OPTIONAL_ROUTES)
 
 
-def writes() -> list[Write]:
+def writes(with_retry: bool = True) -> list[Write]:
     """The award and the purchase each move Ada past other players."""
     times, players = range(INTERFERENCES), board(bo=120, cy=110, ada=100, di=60, ed=50)
     awards = [award("ada", 1) for _ in times]
@@ -138,15 +143,25 @@ def writes() -> list[Write]:
     visits = [visit("/", f"v{at}") for at in times]
     visitors = [get("/visitors", page="/", days=days) for days in (1, 7)]
     shared, shares = steps(share("cod", "cod", "eels")), [share("cod") for _ in times]
-    return [
-        Write("an award", players, award("ada", 50), awards, boards),
+    # In this order, every part of the batch has some of the 100 names that /trending shows.
+    most = [f"n{at * 37 % 1000:03}" for at in range(1000)]
+    run, top_100 = award("ada", 50), [get("/trending", window=w, n=100) for w in ("5m", "24h")]
+    rows = [
+        Write("an award", players, run, awards, boards),
         Write("a purchase", players, buy("ada", 70), awards, boards),
+        Write("a refused purchase", players, buy("ada", 500), awards, boards[:1]),
         Write("a check-in", days, check_in(7), check_ins, active),
         Write("a visit", [visit("/", "ada")], visit("/", "bo", "cy"), visits, visitors),
+        Write("1,000 visits", [], visit("/", *most), visits, visitors[:1]),
         Write("a chat message", [*say("bo")], say("ada")[0], say("ada", 4), say("ada")),
+        Write("a fifth chat message", [*say("ada", 4)], say("ada")[0], say("ada"), say("ada")),
         Write("a batch of shares", shared, share("eels", "hats", "eels"), shares, TRENDS),
+        Write("1,000 different shares", [], share(*most), shares, top_100),
         Write("an unshare", shared, take_back("cod"), shares, TRENDS),
     ]
+    if with_retry:
+        rows.append(Write("a retried award", [*players, run], run, awards, boards))
+    return rows
 
 
 @stage("Start")
@@ -165,9 +180,10 @@ def awards() -> Iterator[Case]:
     yield Case("A stranger is not found", [award("ada", 1), score("bo")])
     yield Case(
         "Any name will do",
-        [*(award(name, 10**at) for at, name in enumerate(ODD_NAMES)), *map(score, ODD_NAMES)],
-        "A name is text. Store it exactly as it came.",
+        [*(award(name, at) for at, name in enumerate(ODD_NAMES, 1)), *map(score, ODD_NAMES)],
+        "A name is text. Store it exactly as it came, and decode a path's percent signs once.",
     )
+    yield Case("A large score is exact", [award("ada", 1_000_000), *RICH, score("ada")], EXACT)
     yield Case("A bad award changes nothing", [*spoiled(award("ada", 5)), score("ada")], BAD_INPUT)
 
 
@@ -182,6 +198,11 @@ def top() -> Iterator[Case]:
         "Equal scores share a rank",
         [*TIED, get("/top"), get("/top", n=3), award("gus", 80), get("/top", n=100)],
         "A rank is one more than the number of players with a higher score.",
+    )
+    yield Case("Large scores are exact", [*RICH, get("/top")], EXACT)
+    ties = [award(name, 5) for name in ODD_NAMES]
+    yield Case(
+        "Odd names in a tie", [*ties, get("/top", n=100)], "Keep the order that Redis gives."
     )
     yield Case(
         "A bad n is refused",
@@ -209,6 +230,9 @@ def around() -> Iterator[Case]:
         [*TIED, *(near(player, reach=1) for player in ("di", "cy", "bo", "flo", "gus"))],
         "The first row may share its rank with players who are above the strip.",
     )
+    yield Case("Large scores are exact", [*RICH, near("bo", reach=0), near("ada")], EXACT)
+    names = [award(name, at) for at, name in enumerate(ODD_NAMES, 1)]
+    yield Case("Any name will do", [*names, *(near(name, reach=0) for name in ODD_NAMES)])
     yield Case(
         "A bad reach is refused", [*five, *refused(*(near("cy", reach=r) for r in (-1, 11, "x")))]
     )
@@ -427,6 +451,14 @@ def unshares() -> Iterator[Case]:
         [twice, Race(take_back("cod"), share("cod")), *TRENDS],
         "The score may no longer be 0 when you remove the article. Remove by score, not by name.",
     )
+    for delay in (0, 4 * MINUTE, 59 * MINUTE, 23 * HOUR):
+        ends = [at for end in (5 * MINUTE, HOUR, DAY) for at in (end - 1, end) if at > delay]
+        looks = [step for a, b in pairwise([delay, *ends]) for step in (Wait(b - a), *TRENDS)]
+        yield Case(
+            "The other shares leave each window on time",
+            [twice, Wait(delay), take_back("eels"), *looks],
+            "Taking a share back must not shorten the life of its bucket.",
+        )
     wrong = spoiled(take_back("cod"))
     yield Case("A bad request changes nothing", [twice, *wrong, TRENDS[0]], BAD_INPUT)
     old = [f"story {at}" for at in range(12)]
@@ -486,7 +518,8 @@ def races() -> Iterator[Case]:
         ("A refused purchase is never seen", buy("ada", 500), score("ada")),
     ]:
         yield Case(title, [ada, Race(first, second), score("ada"), WEEKS[0]], ONE_STEP)
-    for write in writes():
+    yield Case("A large score is exact", [*RICH, buy("ada", 1), buy("bo", 1), *WEEKS], EXACT)
+    for write in writes(with_retry=False):
         name, request = write.name, write.request
         yield write.case(f"Another write overlaps {name}", Race(request, write.rivals[0]), ONE_STEP)
         for read in (read for read in write.reads if read.is_read):
@@ -508,6 +541,11 @@ def resends() -> Iterator[Case]:
         [run, Wait(DAY - 1), run.to(B), *WEEKS],
         "Remember an id for 24 hours, even if the day or the week turns.",
         moment("2026-03-08 12:00"),
+    )
+    yield Case(
+        "A retry that comes after many other awards",
+        [run, *BUSY_DAY, run.to(B), score("ada")],
+        "Remember an id for 24 hours, however many others arrive.",
     )
     yield Case("Both copies arrive at once", [Race(run, run), score("ada"), *WEEKS], ONE_STEP)
     days = each(lambda _: [*(award("ada", 1) for _ in range(5)), Wait(DAY)], 10)
@@ -535,6 +573,11 @@ def outage() -> Iterator[Case]:
     run, advice = award("ada", 50), "Answer 503 at once. Do not wait, and do not make up an answer."
     requests = [write.request for write in writes()] + EVERY_READ
     yield Case("Every route answers 503", [*map(RedisOutage, requests)], advice)
+    for write in writes():
+        away = map(RedisOutage, [write.request, *write.reads])
+        actions = [*write.before, *write.reads, *away, *write.reads]
+        title = f"Redis is away during {write.name}"
+        yield Case(title, actions, advice, optional_routes=OPTIONAL_ROUTES)
     yield Case(
         "It carries on when Redis is back",
         [award("ada", 5), *say("ada"), RedisOutage(run), score("ada"), run, *say("ada", 2), *WEEKS],
@@ -574,10 +617,22 @@ def ledger() -> Iterator[Case]:
         ],
         "The ledger needs each award with its time, and each purchase that was allowed.",
     )
+    for before, after in [(0, 2 * WEEK - 1), (WEEK - 1, WEEK), (2 * WEEK - 1, 0)]:
+        yield Case(
+            "A rebuilt week lasts from its first second to the end of the next week",
+            [run, Wait(before), empty, *boards, Wait(after), *boards, Wait(1), *boards],
+            "Find an award's week, and when that board expires, from the time of the award.",
+            moment("2026-03-02 00:00"),
+        )
     yield Case(
         "A retry after a restart counts once",
-        [run, run.to(B), empty, run, *boards, empty, *boards],
+        [run, run.to(B), empty, run, *boards, Wait(DAY - 1), empty, run, *boards],
         "The ids in Redis have gone too. The ledger must know which awards it has.",
+    )
+    yield Case(
+        "A long ledger comes back whole",
+        [*RICH, *BUSY_DAY, empty, *boards, RICH[0], *boards],
+        "If you read the ledger in batches, go on until there are no more rows.",
     )
     yield Case(
         "The board is rebuilt once, and in Redis",

@@ -48,7 +48,8 @@ class Request:
         """The method, the target and the body."""
         method, path = self.route.split()
         rest = {name: value for name, value in self.fields.items() if f"{{{name}}}" not in path}
-        path = path.format(**{name: quote(str(value), "") for name, value in self.fields.items()})
+        # In a path, a plus sign needs no escape, and does not mean a space.
+        path = path.format(**{name: quote(str(value), "+") for name, value in self.fields.items()})
         if method == "POST":
             return method, path, json.dumps(rest, ensure_ascii=False)
         return method, f"{path}?{urlencode(rest, quote_via=quote)}" if rest else path, None

@@ -14,7 +14,7 @@ class Wrong(NamedTuple):
     edits: tuple[str, ...]
 
     def written(self, folder):
-        return patched(folder, *self.edits, ledger=self.stage == 18)
+        return patched(folder, *self.edits, ledger=self.stage == 18 or "ledger" in self.name)
 
 
 def wrong(stage, name, told, *edits):
@@ -94,6 +94,14 @@ WRONG = [
     wrong(
         2, "422", "FastAPI answers 422",
         "error.code or 500", "422 if error.code == 400 else error.code",
+    ),
+    wrong(
+        2, "a plus is a space", "decode a path's percent signs once",
+        "r.zscore(ALL_TIME, player)", "r.zscore(ALL_TIME, player.replace('+', ' '))",
+    ),
+    wrong(
+        3, "seven digits", "Do not round it",
+        '"score": int(score), "rank"', '"score": int(float(f"{score:.7g}")), "rank"',
     ),
     wrong(
         3, "null for no rows", "An empty list is []",
@@ -212,6 +220,10 @@ WRONG = [
         11, "lists a zero", "even with a score of 0", '"-inf", 0)', '"-inf", -1)',
     ),
     wrong(
+        11, "one TTL for both buckets", "must not shorten the life of its bucket",
+        '"-inf", 0)', '"-inf", 0).expire(key, 2 * HOUR)',
+    ),
+    wrong(
         12, "a command a share", "took 2,002 commands, and the budget is 25",
         'Counter(texts(field("articles"))).items()', '[(a, 1) for a in texts(field("articles"))]',
     ),
@@ -251,6 +263,14 @@ WRONG = [
         "        score = r.zscore(ALL_TIME, player)\n",
     ),
     wrong(
+        14, "remembers 100 ids", "however many others arrive",
+        "'NX', 'EX', receipt_ttl) then\n",
+        "'NX', 'EX', receipt_ttl) then\n"
+        "  if redis.call('LPUSH', 'ids', receipt) > 100 then\n"
+        "    redis.call('DEL', redis.call('RPOP', 'ids'))\n"
+        "  end\n",
+    ),
+    wrong(
         15, "the receipt goes first", "stored together, or not at all", AWARD,
         "        if r.set(keys[0], 1, nx=True, ex=DAY):\n"
         f"            {BOTH_BOARDS}.execute()\n"
@@ -265,6 +285,31 @@ WRONG = [
     wrong(
         15, "half a batch", "whole or not at all",
         ".items()\n    pipe = r.pipeline()", ".items()\n    pipe = r.pipeline(transaction=False)",
+    ),
+    wrong(
+        15, "a large batch in parts", "during 1,000 different shares",
+        "        pipe.expire(key, lifetime)\n",
+        "        pipe.expire(key, lifetime)\n"
+        "        if len(counts) > 500:\n"
+        "            pipe.execute()\n",
+        "{MINUTE: HOUR, HOUR: 24 * HOUR}", "{HOUR: 24 * HOUR, MINUTE: HOUR}",
+    ),
+    wrong(
+        15, "resends a message under its name", "fifth chat message", ADMIT,
+        "    values = [now(), LIMIT, MINUTE, uuid4().hex]\n"
+        "    try:\n"
+        "        remaining, wait = ADMIT([log], values)\n"
+        "    except __import__('redis').ConnectionError:\n"
+        "        remaining, wait = ADMIT([log], values)\n",
+        "limit - used - 1", "limit - redis.call('ZCARD', log)",
+    ),
+    wrong(
+        16, "answers a retry from its ledger", "away during a retried award",
+        "    checkpoint = int(CHECKPOINT_IF",
+        "    with connect() as db:\n"
+        "        if db.execute('SELECT 1 FROM changes WHERE id = ?', [award_id]).fetchone():\n"
+        "            return record(player, points, award_id)\n"
+        "    checkpoint = int(CHECKPOINT_IF",
     ),
     wrong(
         16, "500 in an outage", "Catch your client's error",
@@ -306,6 +351,10 @@ WRONG = [
         "            values = [position, player, points, at + WEEK]\n"
         "            APPLY([CHECKPOINT, ALL_TIME, weekly(at)], values)\n"
         "        return balance + points\n",
+    ),
+    wrong(
+        18, "rebuilds 13 days", "A rebuilt week lasts",
+        "week_of(at) + 2 * WEEK", "week_of(at) + 2 * WEEK if now() - at < 13 * WEEK / 7 else 1",
     ),
     wrong(
         18, "reads the balance before it locks", "Lock the ledger before you read",

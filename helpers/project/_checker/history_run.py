@@ -1,6 +1,6 @@
 """One run of one history, from an empty Redis, against the model.
 
-Nothing here waits for time to pass: a worker is held, cut off or killed at a numbered command.
+A worker is held, cut off or killed at a numbered command, so a right service never fails by chance.
 """
 
 import time
@@ -52,7 +52,7 @@ _COMMANDS_BEFORE_RELEASE = 20
 # One that has been silent for this long may be waiting for the held one's lock on the ledger.
 _SECONDS_BEFORE_RELEASE = 1
 _TIMEOUTS_TO_START = 3
-_COPIES_IN_A_RUSH = 8
+_COPIES_IN_A_RUSH, _SECONDS_TO_GATHER = 8, 0.02
 _RACE = "A request was held while another one ran"
 _HEALTH = Request("GET /health", {})
 
@@ -245,7 +245,9 @@ class HistoryRun:
     def _rush(self, request: Request) -> None:
         self._remark(f"the next {_COPIES_IN_A_RUSH} requests are sent at once")
         self.faults["Many requests came at once"] += 1
-        calls = [self._send(request.to(at % 2)) for at in range(_COPIES_IN_A_RUSH)]
+        with self._proxy.lock:  # The copies wait at their first command, and go on together.
+            calls = [self._send(request.to(at % 2)) for at in range(_COPIES_IN_A_RUSH)]
+            time.sleep(_SECONDS_TO_GATHER)
         for call in calls:
             self._finish(call)
         for call in in_fitting_order(self._games[0], calls, self._now):

@@ -20,7 +20,7 @@ from helpers.project._stages import Stage
 from helpers.project._steps import Action, Case, Fault, Race, RedisFault
 
 _MAX_STRIKES = 20
-_MAX_REPLAYS = 150
+_MAX_REPLAYED_ACTIONS = 3000
 _SHOWN_STEPS, _SHOWN_LOG_LINES = 24, 20
 _LIBRARY_FRAME = re.compile(r'^  File ".*site-packages.*\n(?:    .*\n)*', re.MULTILINE)
 # The proxy sees that a worker has hung up only when it has the reply to send.
@@ -90,11 +90,11 @@ def _shortest(
         found, wanted = attempt.failure, first.failure
         return bool(found and wanted and found.sort == wanted.sort)
 
-    best, size, replays = first, max(len(first.actions) // 2, 1), 0
+    best, size, replayed = first, max(len(first.actions) // 2, 1), 0
     while size:
         at, before = 0, best
-        while at + size < len(best.actions) and replays < _MAX_REPLAYS:
-            replays += 1
+        while at + size < len(best.actions) and replayed < _MAX_REPLAYED_ACTIONS:
+            replayed += len(best.actions) - size
             try:
                 attempt = run(case, best.actions[:at] + best.actions[at + size :], first.at)
             except NotInContract:
