@@ -453,7 +453,7 @@ def unshares() -> Iterator[Case]:
     )
     for delay in (0, 4 * MINUTE, 59 * MINUTE, 23 * HOUR):
         ends = [at for end in (5 * MINUTE, HOUR, DAY) for at in (end - 1, end) if at > delay]
-        looks = [step for a, b in pairwise([delay, *ends]) for step in (Wait(b - a), *TRENDS)]
+        looks = [step for a, b in pairwise([delay, *ends]) for step in steps(Wait(b - a), *TRENDS)]
         yield Case(
             "The other shares leave each window on time",
             [twice, Wait(delay), take_back("eels"), *looks],
