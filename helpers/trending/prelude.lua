@@ -10,47 +10,42 @@
 -- A log is a sorted set of pages, scored by their second. A page is a heading, "<second> <name of
 -- the page>", and then a line for each share. A member for each would cost about 100 bytes more.
 -- The log numbers a second's pages. An early page is named by the id of a share, to make it unique.
--- Shares travel between these functions as a table: by_second[second] = {line, line, ...}.
+-- Shares travel between these functions as a table: by_second[second] = {article, article, ...}.
 
 -- These also keep every list below the 8,000 values that Lua can unpack.
 local PAGE_BYTES = 2000
 local SHARES_PER_STEP = 500
 local PAGES_PER_FETCH = 50
 
--- Converting a number is slow, and the same totals and seconds come up again and again.
-local as_text, as_number = {}, {[false] = 0}
+-- Converting a number is slow, and the same changes and seconds come up again and again.
+local as_text, as_number = {}, {}
 
 ---- Logs ----
 
 -- Byte 255 is never part of UTF-8, so it can stand in for a line break in an article's name.
-local function to_line(article)
-  if not string.find(article, '\n', 1, true) then return article end
-  return (string.gsub(article, '\n', '\255'))
-end
-
-local function to_articles(lines)
-  if not string.find(table.concat(lines), '\255', 1, true) then return lines end
-  local articles = {}
-  for i, line in ipairs(lines) do articles[i] = string.gsub(line, '\255', '\n') end
-  return articles
-end
-
-local function lines_at(by_second, second)
-  local lines = by_second[second] or {}
-  by_second[second] = lines
-  return lines
+local function to_lines(articles)
+  local lines = articles
+  if string.find(table.concat(articles), '\n', 1, true) then
+    lines = {}
+    for i, article in ipairs(articles) do lines[i] = string.gsub(article, '\n', '\255') end
+  end
+  return table.concat(lines, '\n') .. '\n'
 end
 
 -- Adds a page's shares to by_second, and returns how many it has.
 local function read_page(page, by_second)
   local find, sub = string.find, string.sub
-  local lines = lines_at(by_second, tonumber(sub(page, 1, find(page, ' ', 1, true) - 1)))
-  local before, line_break, length = #lines, find(page, '\n', 1, true), #page
-  local count = before
+  local score = sub(page, 1, find(page, ' ', 1, true) - 1)
+  local second = as_number[score] or tonumber(score)
+  local articles = by_second[second] or {}
+  as_number[score], as_text[second], by_second[second] = second, score, articles
+  local before, line_break, length = #articles, find(page, '\n', 1, true), #page
+  local count, has_stand_in = before, find(page, '\255', 1, true)
   while line_break < length do -- A plain search is much quicker than a pattern.
     local first = line_break + 1
     line_break, count = find(page, '\n', first, true), count + 1
-    lines[count] = sub(page, first, line_break - 1)
+    local line = sub(page, first, line_break - 1)
+    articles[count] = has_stand_in and string.gsub(line, '\255', '\n') or line
   end
   return count - before
 end
@@ -75,10 +70,10 @@ end
 
 local function append(log, by_second)
   local newest, scored = newest_second(log), {}
-  for second, lines in pairs(by_second) do
-    if not as_text[second] then as_text[second] = string.format('%.0f', second) end
+  for second, articles in pairs(by_second) do
+    as_text[second] = as_text[second] or string.format('%.0f', second)
     scored[#scored + 1] = as_text[second]
-    scored[#scored + 1] = open_page(log, second, newest) .. table.concat(lines, '\n') .. '\n'
+    scored[#scored + 1] = open_page(log, second, newest) .. to_lines(articles)
   end
   redis.call('ZADD', log, unpack(scored))
 end
@@ -115,7 +110,9 @@ end
 
 -- Returns the windows, or raises if one of their keys was evicted.
 local function open_windows(keys, time_index, argv, now)
-  for i = time_index, #keys do check_key(keys[1], keys[i]) end
+  if redis.call('EXISTS', unpack(keys, time_index)) <= #keys - time_index then
+    for i = time_index, #keys do check_key(keys[1], keys[i]) end
+  end
   local windows, count = {}, (#keys - time_index) / 3
   for i = 1, count do
     local length, key = tonumber(argv[#argv - count + i]), time_index + 3 * i - 2
@@ -130,47 +127,29 @@ end
 -- Notes shares to add (sign 1) or subtract (sign -1), so that each total is written only once.
 local function tally(window, by_second, sign)
   local changes = window.changes
-  for _, lines in pairs(by_second) do
-    for i = 1, #lines do
-      local line = lines[i]
-      changes[line] = (changes[line] or 0) + sign
+  for _, articles in pairs(by_second) do
+    for i = 1, #articles do
+      local article = articles[i]
+      changes[article] = (changes[article] or 0) + sign
     end
   end
 end
 
--- Writes what was tallied: a ZINCRBY for each article, but in three commands. An article leaves
--- when it reaches zero. A script calls this once for each window that it changed.
+-- Writes what was tallied. A script calls this once for each window that it changed.
 local function save_window(window)
-  local lines, changes, count = {}, {}, 0
-  for line, change in pairs(window.changes) do
+  if not (window.grew or window.shrank) then return end
+  local call, totals = redis.call, window.totals
+  for article, change in pairs(window.changes) do
     if change ~= 0 then
-      count = count + 1
-      lines[count], changes[count] = line, change
+      if not as_text[change] then as_text[change] = string.format('%d', change) end
+      call('ZINCRBY', totals, as_text[change], article)
     end
   end
-  if count > 0 then
-    local articles = to_articles(lines)
-    local old = redis.call('ZMSCORE', window.totals, unpack(articles))
-    local scored, last, gone, gone_count = {}, 0, {}, 0
-    for i = 1, count do
-      local stored = old[i]
-      if not as_number[stored] then as_number[stored] = tonumber(stored) end
-      local total = as_number[stored] + changes[i]
-      if total > 0 then
-        if not as_text[total] then as_text[total] = string.format('%d', total) end
-        scored[last + 1], scored[last + 2], last = as_text[total], articles[i], last + 2
-      else
-        gone_count = gone_count + 1
-        gone[gone_count] = articles[i]
-      end
-    end
-    if last > 0 then redis.call('ZADD', window.totals, unpack(scored)) end
-    if gone_count > 0 then redis.call('ZREM', window.totals, unpack(gone)) end
-  end
-  for _, key in ipairs({window.totals, window.log, window.early}) do
+  call('ZREMRANGEBYSCORE', totals, '-inf', '0')
+  for _, key in ipairs({totals, window.log, window.early}) do
     -- On a busy board, most calls find the key renewed and listed a moment ago.
-    if (window.grew or window.shrank) and redis.call('TTL', key) ~= tonumber(window.ttl) then
-      if window.grew then redis.call('EXPIRE', key, window.ttl) end
+    if call('TTL', key) ~= tonumber(window.ttl) then
+      if window.grew then call('EXPIRE', key, window.ttl) end
       record_key(window.manifest, key)
     end
   end
@@ -179,8 +158,8 @@ end
 -- Counts the shares that are inside the window. Others are ignored.
 local function add(window, by_second)
   local inside = {}
-  for second, lines in pairs(by_second) do
-    if second > window.edge and second <= window.now then inside[second] = lines end
+  for second, articles in pairs(by_second) do
+    if second > window.edge and second <= window.now then inside[second] = articles end
   end
   if next(inside) then
     tally(window, inside, 1)

@@ -4,8 +4,7 @@
 -- ARGV:  the time or "server", a TTL, "top" and n or "count" and an article, the window's length.
 -- Reply: member, score, member, score... for at least the top n, in no order. Or a count. If there
 --        is too much to correct in one step, the text "<the time> <the window's version>".
--- From prelude.lua: read_time, open_windows, newest_second, read_page, tally, to_line, to_articles,
---                   PAGES_PER_FETCH.
+-- From prelude.lua: read_time, open_windows, newest_second, read_page, tally, PAGES_PER_FETCH.
 
 local MOST_TO_CORRECT = 4000
 
@@ -39,7 +38,7 @@ end
 
 local function total(article)
   local stored = not all_aged and redis.call('ZSCORE', window.totals, article)
-  return tonumber(stored or 0) + (window.changes[to_line(article)] or 0)
+  return tonumber(stored or 0) + (window.changes[article] or 0)
 end
 if question == 'count' then return total(subject) end
 
@@ -50,15 +49,15 @@ local function add_row(article)
 end
 
 -- The top n are among the articles that gained, and the leaders down to the nth that is unchanged.
-for line, change in pairs(window.changes) do
-  if change > 0 then add_row(to_articles({line})[1]) end
+for article, change in pairs(window.changes) do
+  if change > 0 then add_row(article) end
 end
 local n, first, unchanged = tonumber(subject), 0, 0
 while not all_aged and unchanged < n do
   local leaders = redis.call('ZRANGE', window.totals, first, first + n - 1, 'REV')
   if #leaders == 0 then break end
   for _, article in ipairs(leaders) do
-    local change = window.changes[to_line(article)] or 0
+    local change = window.changes[article] or 0
     if change <= 0 then add_row(article) end
     if change == 0 then unchanged = unchanged + 1 end
   end

@@ -5,7 +5,7 @@
 -- Reply: a letter for each share's outcome.
 -- From _core/eviction.lua: check_key.
 -- From _core/shares.lua: admit, keep.
--- From prelude.lua: read_time, open_windows, lines_at, to_line, age_out, add, save_window.
+-- From prelude.lua: read_time, open_windows, to_lines, age_out, add, save_window.
 
 local manifest, state, retracted, time = KEYS[1], KEYS[4], KEYS[6], KEYS[7]
 local ttl, horizon, skew, longest = ARGV[2], tonumber(ARGV[3]), tonumber(ARGV[4]), ARGV[#ARGV]
@@ -20,21 +20,19 @@ local counted, outcomes = admit(batch, KEYS, {
 redis.call('SET', time, now)
 keep(manifest, time, ttl)
 
-local by_second = {}
-local articles, seconds, has_line_break = batch[2], batch[3], string.find(ARGV[5], '\\n', 1, true)
+local by_second, articles, seconds = {}, batch[2], batch[3]
 for n = 1, #counted do
-  local article, second = articles[counted[n]], seconds[counted[n]]
-  local lines = by_second[second] or lines_at(by_second, second)
-  lines[#lines + 1] = has_line_break and to_line(article) or article
+  local i = counted[n]
+  local list = by_second[seconds[i]] or {}
+  by_second[seconds[i]], list[#list + 1] = list, articles[i]
 end
 
 -- A last, empty page keeps the early log in existence, so that record_single.lua can add to it.
 local early = {'inf', 'end'}
-for second, lines in pairs(by_second) do
+for second, list in pairs(by_second) do
   if second > now then
-    local heading = string.format('%.0f id:', second) .. to_line(batch[1][counted[1]])
-    early[#early + 1] = second
-    early[#early + 1] = heading .. '\n' .. table.concat(lines, '\n') .. '\n'
+    local heading = string.format('%.0f id:', second) .. to_lines({batch[1][counted[1]]})
+    early[#early + 1], early[#early + 2] = second, heading .. to_lines(list)
   end
 end
 

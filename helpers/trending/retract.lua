@@ -6,18 +6,18 @@
 -- Reply: the lengths of those windows.
 -- From _core/eviction.lua: check_key.
 -- From _core/shares.lua: keep, IDS_PER_STEP.
--- From prelude.lua: read_time, open_windows, to_line, save_window.
+-- From prelude.lua: read_time, open_windows, to_lines, save_window.
 
 local manifest, retracted, ttl, horizon = KEYS[1], KEYS[6], ARGV[2], tonumber(ARGV[3])
 local now, stored = read_time(KEYS[7], ARGV)
 local windows = open_windows(KEYS, 7, ARGV, now)
 check_key(manifest, retracted)
-local id, line, second = ARGV[4], to_line(ARGV[5]), tonumber(ARGV[6])
+local id, article, second = ARGV[4], ARGV[5], tonumber(ARGV[6])
 
 -- Removes the share from a log, so that it is not subtracted again. Says whether it was there.
 local function remove_share(log)
   for _, page in ipairs(redis.call('ZRANGE', log, second, second, 'BYSCORE')) do
-    local from, to = string.find(page, '\n' .. line .. '\n', 1, true)
+    local from, to = string.find(page, '\n' .. to_lines({article}), 1, true)
     if from then
       local rest = string.sub(page, 1, from) .. string.sub(page, to + 1)
       -- Added first: a set that became empty would lose its TTL.
@@ -38,7 +38,7 @@ for _, window in ipairs(windows) do
   if second > window.edge then
     local was_early = remove_share(window.early)
     if was_early or remove_share(window.log) then
-      if not was_early then window.changes[line] = -1 end
+      if not was_early then window.changes[article] = -1 end
       window.shrank = true
       save_window(window)
       held_by[#held_by + 1] = window.length
