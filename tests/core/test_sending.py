@@ -11,7 +11,7 @@ import redis.asyncio
 from redis.backoff import ConstantBackoff
 from redis.retry import Retry
 
-from helpers._backends import LocalServer
+from helpers._backends import LocalServer, wait_until
 from helpers._core import pools
 from helpers._core.sending import send, send_async
 from helpers.leaderboard import Leaderboard
@@ -127,7 +127,15 @@ def test_a_write_follows_its_slot_to_another_node_and_back(server, lossy, connec
     with server.client() as r:
         slot, port = r.keyslot("n"), r.get_node_from_key("n").port
     nodes = [node.client() for node in sorted(server.nodes, key=lambda node: node.port != port)]
+
+    def nodes_agree():
+        """Until they do, two nodes can take the same epoch, and each send the slot to the other."""
+        views = [node.cluster("NODES").values() for node in nodes]
+        epochs = [{peer["node_id"]: peer["epoch"] for peer in view} for view in views]
+        return epochs[0] == epochs[1] == epochs[2]
+
     for source, target in [(nodes[0], nodes[1]), (nodes[1], nodes[0])]:
+        wait_until(nodes_agree, "the nodes to agree")
         old, new = (node.execute_command("CLUSTER MYID") for node in (source, target))
         target.execute_command("CLUSTER SETSLOT", slot, "IMPORTING", old)
         source.execute_command("CLUSTER SETSLOT", slot, "MIGRATING", new)
