@@ -358,7 +358,7 @@ WRONG = [
     ),
     wrong(
         18, "reads the balance before it locks", "Lock the ledger before you read",
-        'db.execute("BEGIN IMMEDIATE")', "pass",
+        'db.execute("BEGIN IMMEDIATE")', 'award_id and db.execute("BEGIN IMMEDIATE")',
     ),
     wrong(
         19, "a page's name is cut at a colon", "GET /visitors",
