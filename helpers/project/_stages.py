@@ -14,6 +14,7 @@ from helpers.project._requests import (
     check_in,
     get,
     near,
+    post,
     refused,
     say,
     score,
@@ -81,7 +82,11 @@ def each(actions: Callable[[int], list[Any]], times: int) -> list[Action]:
 
 #: A key that is first written at this time must last longest.
 MIDNIGHT = moment("2026-03-04 00:00")
-ODD_NAMES = ("Zoë", "007", "7", "a:b", "Ada", "ada", "100% {fish}", "a+b", "a b", "%37", "?#&")
+NEW_YEARS_EVE = moment("2026-12-31 23:59:59")
+#: The largest batch, of the longest names. They differ only at the end.
+LONG_NAMES = [f"{at:080}" for at in range(1000)]
+ODD_NAMES = ["Zoë", "007", "7", "a:b", "Ada", "ada", "ada ", "100% {fish}", "a+b", "a b", "%37"]
+ODD_NAMES += ["?#&", *LONG_NAMES[:2]]
 #: A 32-bit float cannot tell these two totals apart.
 RICH = each(lambda _: board(ada=999_999, bo=999_999), 17) + board(ada=2, bo=1)
 CROWD = board(**{f"p{at:02}": 10 + at * 37 % 45 for at in range(60)})
@@ -89,11 +94,15 @@ BUSY_DAY = each(lambda at: [award(f"p{at % 7}", 1)], 260)
 TIED = board(ada=90, bo=70, cy=70, di=70, ed=40, flo=40, gus=10)
 WEEKS = [get("/top", period=period) for period in ("week", "last-week", "all")]
 TRENDS = [get("/trending", window=window) for window in ("5m", "1h", "24h")]
+TOP_100 = [get("/trending", window=window, n=100) for window in ("5m", "24h")]
 EVERY_READ = [score("ada"), get("/top"), near("ada"), get("/active"), streak(7), TRENDS[0]]
 EVERY_READ += [get("/visitors", page="/"), get("/health")]
 BAD_INPUT = "Check the whole request before you send Redis anything."
 UTC_ONLY = "Take the time from X-Now, and read it as UTC. The workers' own time zone is not UTC."
 EXPIRE = "Nobody will come back to delete these keys. Give each a TTL when you write it."
+AS_IT_CAME = "A name is text. Store it exactly as it came."
+LARGE_BODY = "A batch can have 1,000 names of 80 characters, which is a body of 85 KB."
+NEW_YEAR = "Count days, hours and minutes from 1970. The calendar's numbers start again."
 EXACT = "A score in Redis is a 64-bit float. Do not round it or shorten it on its way out."
 JOIN_DAYS = "Daily counts cannot be added up. Keep each day for 7 days, join them, and then count."
 ONE_STEP = "Another worker can act between any two of your commands. Make them one step."
@@ -145,7 +154,7 @@ def writes(with_retry: bool = True) -> list[Write]:
     shared, shares = steps(share("cod", "cod", "eels")), [share("cod") for _ in times]
     # In this order, every part of the batch has some of the 100 names that /trending shows.
     most = [f"n{at * 37 % 1000:03}" for at in range(1000)]
-    run, top_100 = award("ada", 50), [get("/trending", window=w, n=100) for w in ("5m", "24h")]
+    run = award("ada", 50)
     rows = [
         Write("an award", players, run, awards, boards),
         Write("a purchase", players, buy("ada", 70), awards, boards),
@@ -156,7 +165,7 @@ def writes(with_retry: bool = True) -> list[Write]:
         Write("a chat message", [*say("bo")], say("ada")[0], say("ada", 4), say("ada")),
         Write("a fifth chat message", [*say("ada", 4)], say("ada")[0], say("ada"), say("ada")),
         Write("a batch of shares", shared, share("eels", "hats", "eels"), shares, TRENDS),
-        Write("1,000 different shares", [], share(*most), shares, top_100),
+        Write("1,000 different shares", [], share(*most), shares, TOP_100),
         Write("an unshare", shared, take_back("cod"), shares, TRENDS),
     ]
     if with_retry:
@@ -181,7 +190,7 @@ def awards() -> Iterator[Case]:
     yield Case(
         "Any name will do",
         [*(award(name, at) for at, name in enumerate(ODD_NAMES, 1)), *map(score, ODD_NAMES)],
-        "A name is text. Store it exactly as it came, and decode a path's percent signs once.",
+        f"{AS_IT_CAME} Decode a path's percent signs once.",
     )
     yield Case("A large score is exact", [award("ada", 1_000_000), *RICH, score("ada")], EXACT)
     yield Case("A bad award changes nothing", [*spoiled(award("ada", 5)), score("ada")], BAD_INPUT)
@@ -297,6 +306,8 @@ def checkins() -> Iterator[Case]:
         JOIN_DAYS,
         MIDNIGHT,
     )
+    actions = steps(check_in(7), Wait(1), check_in(8), today, week)
+    yield Case("The days run on at New Year", actions, NEW_YEAR, NEW_YEARS_EVE)
     yield Case("Two taps at once earn one fish", [Race(check_in(7), check_in(7)), today], ONE_STEP)
     two_days = steps(check_in(7), Wait(DAY), check_in(8))
     yield Case("Two counts at once", [*two_days, Race(week, today), Race(week, week)], SCRATCH)
@@ -319,6 +330,8 @@ def streaks() -> Iterator[Case]:
         [*three, Wait(DAY), streak(7), Wait(DAY), streak(7), check_in(7), streak(7)],
         "Someone who came yesterday still has all of today to come back.",
     )
+    actions = steps(check_in(7), Wait(1), streak(7), check_in(7), streak(7))
+    yield Case("A streak runs on at New Year", actions, NEW_YEAR, NEW_YEARS_EVE)
     month = each(lambda _: [Wait(DAY), check_in(7)], 30)
     yield Case(
         "A long streak",
@@ -348,6 +361,13 @@ def visitors() -> Iterator[Case]:
         JOIN_DAYS,
         MIDNIGHT,
     )
+    actions = steps(visit("/", "ada"), Wait(1), visit("/", "bo"), home, week)
+    yield Case("The days run on at New Year", actions, NEW_YEAR, NEW_YEARS_EVE)
+    pages = [*ODD_NAMES, "/shop", "/shop/", "/shop?hat=1"]
+    actions = steps(*(visit(page, page) for page in pages), visit("/", *ODD_NAMES), home)
+    actions += [get("/visitors", page=page) for page in pages]
+    yield Case("Any name will do", actions, AS_IT_CAME)
+    yield Case("The largest batch", [visit("/", *LONG_NAMES), home], LARGE_BODY)
     wrong = spoiled(visit("/", "ada")) + refused(get("/visitors"), get("/visitors", page=""))
     wrong += refused(*(get("/visitors", page="/", days=days) for days in (0, 8, "x")))
     yield Case("A bad request changes nothing", [*wrong, home], BAD_INPUT)
@@ -387,6 +407,7 @@ def limits() -> Iterator[Case]:
     )
     last = Race(say("ada")[0], say("ada")[0])
     yield Case("Two messages at the same moment", [*say("ada", 4), last, *say("ada")], ONE_STEP)
+    yield Case("Any name will do", [say(name)[0] for name in ODD_NAMES], AS_IT_CAME)
     yield Case("A message needs a player", spoiled(*say("ada")), BAD_INPUT)
     many = each(lambda at: say(f"p{at}"), 12)
     yield Case("Quiet players cost nothing", [*many, Wait(HOUR), *say("ada"), Stored(10)], EXPIRE)
@@ -415,6 +436,10 @@ def trending() -> Iterator[Case]:
         [*steady, get("/trending", window="5m", n=1), Wait(2 * HOUR), share("fad 0"), *TRENDS],
         "The top of a window need not be at the top of any of its buckets.",
     )
+    actions = steps(share("cod"), Wait(1), share("eels"), *TRENDS)
+    yield Case("The windows run on at New Year", actions, NEW_YEAR, NEW_YEARS_EVE)
+    yield Case("Any name will do", [share(*ODD_NAMES), TOP_100[0]], AS_IT_CAME)
+    yield Case("The largest batch", [share(*LONG_NAMES), TOP_100[0]], LARGE_BODY)
     five, hour, _ = TRENDS
     old_and_new = steps(share("cod"), Wait(10 * MINUTE), share("eels"))
     yield Case("Two readers at once", [*old_and_new, Race(five, hour), Race(five, five)], SCRATCH)
@@ -451,14 +476,17 @@ def unshares() -> Iterator[Case]:
         [twice, Race(take_back("cod"), share("cod")), *TRENDS],
         "The score may no longer be 0 when you remove the article. Remove by score, not by name.",
     )
-    for delay in (0, 4 * MINUTE, 59 * MINUTE, 23 * HOUR):
+    for delay in (0, 5 * MINUTE - 1, HOUR - 1, DAY - 1):
         ends = [at for end in (5 * MINUTE, HOUR, DAY) for at in (end - 1, end) if at > delay]
         looks = [step for a, b in pairwise([delay, *ends]) for step in steps(Wait(b - a), *TRENDS)]
         yield Case(
-            "The other shares leave each window on time",
-            [twice, Wait(delay), take_back("eels"), *looks],
-            "Taking a share back must not shorten the life of its bucket.",
+            "It leaves at once, and the other shares leave on time",
+            [twice, Wait(delay), take_back("eels"), *TRENDS, *looks],
+            "A share can be taken back until its last second in a window. That must not shorten "
+            "the life of its bucket.",
         )
+    actions = steps(share(*ODD_NAMES), *map(take_back, ODD_NAMES), *TRENDS)
+    yield Case("Any name will do", actions, AS_IT_CAME)
     wrong = spoiled(take_back("cod"))
     yield Case("A bad request changes nothing", [twice, *wrong, TRENDS[0]], BAD_INPUT)
     old = [f"story {at}" for at in range(12)]
@@ -547,6 +575,8 @@ def resends() -> Iterator[Case]:
         [run, *BUSY_DAY, run.to(B), score("ada")],
         "Remember an id for 24 hours, however many others arrive.",
     )
+    odd = [post("/awards", id=id, player=name, points=5) for id, name in pairwise(ODD_NAMES)]
+    yield Case("Any id will do, even a player's name", [*odd, *odd], AS_IT_CAME)
     yield Case("Both copies arrive at once", [Race(run, run), score("ada"), *WEEKS], ONE_STEP)
     days = each(lambda _: [*(award("ada", 1) for _ in range(5)), Wait(DAY)], 10)
     yield Case(
@@ -629,10 +659,11 @@ def ledger() -> Iterator[Case]:
         [run, run.to(B), empty, run, *boards, Wait(DAY - 1), empty, run, *boards],
         "The ids in Redis have gone too. The ledger must know which awards it has.",
     )
+    cuts = each(lambda at: [empty, Fault(ada, FaultKind.LOST_REPLY, 2 + at), get("/top")], 3)
     yield Case(
         "A long ledger comes back whole",
-        [*RICH, *BUSY_DAY, empty, *boards, RICH[0], *boards],
-        "If you read the ledger in batches, go on until there are no more rows.",
+        [*RICH, *BUSY_DAY, *cuts, RICH[0], *boards],
+        "If you rebuild in batches, save the checkpoint with each one, and go on to the last row.",
     )
     yield Case(
         "The board is rebuilt once, and in Redis",
@@ -652,12 +683,12 @@ def ledger() -> Iterator[Case]:
         for fault in steps(overlap, *(Fault(write.request, kind) for kind in FaultKind)):
             title = f"The ledger and Redis agree after a race or a fault in {write.name}"
             yield Case(title, [*two, fault, *boards, empty, *boards], agree)
-    rushes = each(lambda _: [Rush(award("ada", 100)), Rush(buy("ada", 20))], 10)
+    rushes = each(lambda _: [Rush(award("ada", 100), ada), Rush(buy("ada", 20), ada)], 10)
     yield Case(
         "Many copies of a write arrive at once",
         [*rushes, *boards, empty, *boards],
         "Lock the ledger before you read an id or a balance, and keep the lock until the new row "
-        "is written. A worker that finds the ledger locked must wait.",
+        "is written. A request that finds the ledger locked must wait.",
     )
     season = each(lambda _: [*board(ada=1, bo=2, cy=3), Wait(WEEK)], 12)
     actions = [*season, empty, *boards, Wait(4 * WEEK), *boards, Stored(45)]

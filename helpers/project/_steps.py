@@ -91,12 +91,13 @@ class Contention:
 
 @dataclass(frozen=True)
 class Rush:
-    """Both workers get several copies of a request at once, and nothing is held.
+    """Both workers get several copies of a write at once, and of a read. Nothing is held.
 
     A race inside a ledger has no Redis command at which a worker could be held.
     """
 
-    request: Request
+    write: Request
+    read: Request
 
 
 class FaultKind(Enum):

@@ -96,7 +96,7 @@ WRONG = [
         "error.code or 500", "422 if error.code == 400 else error.code",
     ),
     wrong(
-        2, "a plus is a space", "decode a path's percent signs once",
+        2, "a plus is a space", "Decode a path's percent signs once",
         "r.zscore(ALL_TIME, player)", "r.zscore(ALL_TIME, player.replace('+', ' '))",
     ),
     wrong(
@@ -160,6 +160,12 @@ WRONG = [
         ACTIVE, '[r.bitop("OR", "sum", *keys), r.bitcount("sum"), r.delete("sum")][1]',
     ),
     wrong(6, "an hour too short", "accounts is 2, and should be 3", "32 * DAY", "7 * DAY - 3600"),
+    wrong(
+        6, "days of the year", "The calendar's numbers start again",
+        "now() // DAY - ago", "int(__import__('time').strftime('%Y%j', gmtime(now()))) - ago",
+        "{now() // DAY}\"\n    # SETBIT", "{last_days(1)[0]}\"\n    # SETBIT",
+        "LAST_ACCOUNT = ", "from time import gmtime\nLAST_ACCOUNT = ",
+    ),
     wrong(6, "1 for true", "JSON has true and false", "not was_set", "1 - was_set"),
     wrong(
         7, "0 at breakfast", "still has all of today", "came = came[1:]", "pass",
@@ -177,7 +183,12 @@ WRONG = [
         "pfadd(", "sadd(", "r.pfcount(*keys)", "len(r.sunion(keys))",
     ),
     wrong(8, "an hour too short", "visitors is 2, and should be", "8 * DAY", "7 * DAY - 3600"),
+    wrong(
+        8, "small bodies only", "a body of 85 KB",
+        "app = Flask(__name__)", "app = Flask(__name__)\napp.config['MAX_CONTENT_LENGTH'] = 65536",
+    ),
     wrong(8, "any batch", "200, and should be 400", "len(values) <= 1000", "len(values)"),
+    wrong(9, "trims a name", "exactly as it came", "'player'))}", "'player')).strip()}"),
     wrong(
         9, "always a minute", "Retry-After is 60, and should be",
         '"Retry-After": wait', '"Retry-After": MINUTE',

@@ -52,7 +52,7 @@ _COMMANDS_BEFORE_RELEASE = 20
 # One that has been silent for this long may be waiting for the held one's lock on the ledger.
 _SECONDS_BEFORE_RELEASE = 1
 _TIMEOUTS_TO_START = 3
-_COPIES_IN_A_RUSH, _SECONDS_TO_GATHER = 8, 0.02
+_WRITES_IN_A_RUSH, _READS_IN_A_RUSH, _SECONDS_TO_GATHER = 8, 4, 0.02
 _RACE = "A request was held while another one ran"
 _HEALTH = Request("GET /health", {})
 
@@ -137,8 +137,8 @@ class HistoryRun:
                 self._race(first.to(A), second.to(B), at)
             case Contention(request, others):
                 self._contend(request.to(A), others)
-            case Rush(request):
-                self._rush(request)
+            case Rush(write, read):
+                self._rush(write, read)
             case Fault(request, kind, at):
                 before = self._now
                 self._fault(request.to(A), kind, at)
@@ -242,12 +242,13 @@ class HistoryRun:
         has_given_up = calls and answer and answer.status != 200
         self._judge(held, *calls, advice=GAVE_UP if has_given_up else "")
 
-    def _rush(self, request: Request) -> None:
-        self._remark(f"the next {_COPIES_IN_A_RUSH} requests are sent at once")
+    def _rush(self, write: Request, read: Request) -> None:
+        self._remark(f"the next {_WRITES_IN_A_RUSH + _READS_IN_A_RUSH} requests are sent at once")
         self.faults["Many requests came at once"] += 1
         with self._proxy.lock:  # The copies wait at their first command, and go on together.
-            calls = [self._send(request.to(at % 2)) for at in range(_COPIES_IN_A_RUSH)]
+            calls = [self._send(write.to(at % 2)) for at in range(_WRITES_IN_A_RUSH)]
             time.sleep(_SECONDS_TO_GATHER)
+        calls += [self._send(read.to(at % 2)) for at in range(_READS_IN_A_RUSH)]
         for call in calls:
             self._finish(call)
         for call in in_fitting_order(self._games[0], calls, self._now):

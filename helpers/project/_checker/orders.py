@@ -48,11 +48,19 @@ def why_impossible(calls: Sequence[HttpCall], complaints: list[str], is_cut_off:
 
 
 def in_fitting_order(game: Game, calls: Sequence[HttpCall], now: int) -> list[HttpCall]:
-    """For copies of one request. Any copy that has the right answer can have been the next."""
-    game, waiting, ordered = deepcopy(game), list(calls), []
+    """For copies of one write and one read. Any copy that has the right answer can be next.
+
+    Reads are tried first, because after a write their answer may never be right again.
+    """
+    game, ordered = deepcopy(game), []
+    waiting = sorted(calls, key=lambda call: not call.request.is_read)
+
+    def fits(call: HttpCall) -> bool:
+        right = deepcopy(game).answer(call.request, now)
+        return call.answer is not None and not difference(call.answer, right)
+
     while waiting:
-        right = game.answer(calls[0].request, now)
-        fitting = (call for call in waiting if call.answer and not difference(call.answer, right))
-        ordered.append(next(fitting, waiting[0]))
+        ordered.append(next(filter(fits, waiting), waiting[-1]))
         waiting.remove(ordered[-1])
+        game.answer(ordered[-1].request, now)
     return ordered
