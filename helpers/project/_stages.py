@@ -87,6 +87,7 @@ NEW_YEARS_EVE = moment("2026-12-31 23:59:59")
 LONG_NAMES = [f"{at:080}" for at in range(1000)]
 ODD_NAMES = ["Zoë", "007", "7", "a:b", "Ada", "ada", "ada ", "100% {fish}", "a+b", "a b", "%37"]
 ODD_NAMES += ["?#&", *LONG_NAMES[:2]]
+ODD_BOARD = [award(name, points) for points, name in enumerate(ODD_NAMES, 1)]
 #: A 32-bit float cannot tell these two totals apart.
 RICH = each(lambda _: board(ada=999_999, bo=999_999), 17) + board(ada=2, bo=1)
 CROWD = board(**{f"p{at:02}": 10 + at * 37 % 45 for at in range(60)})
@@ -189,7 +190,7 @@ def awards() -> Iterator[Case]:
     yield Case("A stranger is not found", [award("ada", 1), score("bo")])
     yield Case(
         "Any name will do",
-        [*(award(name, at) for at, name in enumerate(ODD_NAMES, 1)), *map(score, ODD_NAMES)],
+        [*ODD_BOARD, *map(score, ODD_NAMES)],
         f"{AS_IT_CAME} Decode a path's percent signs once.",
     )
     yield Case("A large score is exact", [award("ada", 1_000_000), *RICH, score("ada")], EXACT)
@@ -240,8 +241,7 @@ def around() -> Iterator[Case]:
         "The first row may share its rank with players who are above the strip.",
     )
     yield Case("Large scores are exact", [*RICH, near("bo", reach=0), near("ada")], EXACT)
-    names = [award(name, at) for at, name in enumerate(ODD_NAMES, 1)]
-    yield Case("Any name will do", [*names, *(near(name, reach=0) for name in ODD_NAMES)])
+    yield Case("Any name will do", [*ODD_BOARD, *(near(name, reach=0) for name in ODD_NAMES)])
     yield Case(
         "A bad reach is refused", [*five, *refused(*(near("cy", reach=r) for r in (-1, 11, "x")))]
     )
@@ -606,8 +606,7 @@ def outage() -> Iterator[Case]:
     for write in writes():
         away = map(RedisOutage, [write.request, *write.reads])
         actions = [*write.before, *write.reads, *away, *write.reads]
-        title = f"Redis is away during {write.name}"
-        yield Case(title, actions, advice, optional_routes=OPTIONAL_ROUTES)
+        yield Case(f"Redis is away during {write.name}", actions, advice)
     yield Case(
         "It carries on when Redis is back",
         [award("ada", 5), *say("ada"), RedisOutage(run), score("ada"), run, *say("ada", 2), *WEEKS],

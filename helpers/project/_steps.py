@@ -91,7 +91,7 @@ class Contention:
 
 @dataclass(frozen=True)
 class Rush:
-    """Both workers get several copies of a write at once, and of a read. Nothing is held.
+    """Both workers get several copies of a write at once, and of a read, in no fixed order.
 
     A race inside a ledger has no Redis command at which a worker could be held.
     """
